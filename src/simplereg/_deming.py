@@ -7,7 +7,7 @@ from ._exact.approximate_sums import compute_moments
 from ._exact.column import Column, dot
 from ._exact.lazy_ratio import Rational
 from ._exact.ratio import NAN, ONE, ZERO, Ratio
-from ._formatting import format_rounding_warnings
+from ._formatting import ROUNDING_WARNING
 from ._results.base import Fit, UndefinedLineError, make_degenerate_x_error
 from ._results.caching import cached_property
 from ._results.inference import LineWithErrors
@@ -107,9 +107,12 @@ class DemingFit(LineWithErrors, Fit):
         return "Deming regression"
 
     def _format_summary_notes(self) -> list[str]:
-        rss = self._moments.compute_residual_ss(self._line.slope)
-        ratio_note = f"y's error is taken to be {float(self._error_ratio):.6g} times x's."
-        return [ratio_note, *format_rounding_warnings(self._moments, rss)]
+        return [f"y's error is taken to be {float(self._error_ratio):.6g} times x's."]
+
+    def _find_warnings(self) -> list[str]:
+        m, slope = self._moments, self._line.slope
+        is_noise = m.is_rounding_noise(slope, m.compute_residual_ss(slope))
+        return [ROUNDING_WARNING] if is_noise else []
 
 
 def _compute_deming_slope(

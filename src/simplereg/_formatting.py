@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from ._exact.affine import AffineFunction
 from ._exact.lazy_ratio import Rational
 from ._exact.ratio import ZERO, Ratio
-from ._exact.sums import Moments
 from ._time_scale import DAY, MICROSECOND, SECOND, TimeScale
+
+ROUNDING_WARNING = "The residuals are at the rounding level of y, so the tests may mislead."
 
 _FLOAT_DIGITS = 15
 _SUMMARY_WIDTH = 80
@@ -138,13 +139,6 @@ def format_p_value(p: float) -> str:
 def format_unit_note(time_scale: TimeScale) -> str:
     epoch = "a duration of 0" if time_scale.kind == "duration" else "1970-01-01"
     return f"The slope is per {time_scale.format_unit()}, and the intercept is at {epoch}."
-
-
-def format_rounding_warnings(m: Moments, residual_ss: Rational) -> list[str]:
-    """Return a warning if the residuals are under 1e-15 of y, as R gives."""
-    if m.n > 2 and residual_ss * 10**30 < m.to_uncentered().syy:
-        return ["The residuals are at the rounding level of y, so the tests may mislead."]
-    return []
 
 
 def _choose_digit_counts(

@@ -3,12 +3,14 @@
 import math
 import random
 from datetime import date, timedelta
+from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import strategies
 from support.covariance_oracle import (
+    EDGE_FRACTIONS,
     compute_batch_means_covariance,
     compute_mean_variance,
     compute_new_observation_variance,
@@ -89,10 +91,46 @@ def test_approximate_sums_match_definition(shape):
     assert_matches_definition(*strategies.make_dataset(shape, 700))
 
 
-def test_residuals_are_taken_about_reported_line():
-    y = [0, 1] * 20
-    assert_matches_definition(range(40), y)
-    assert fit_batch_means(range(40), y).slope_p > 0.05
+@pytest.mark.parametrize("edge", EDGE_FRACTIONS[::3])
+@pytest.mark.parametrize("offset", [0, -Fraction(1, 10**30)])
+def test_value_on_edge_belongs_to_bin_above(edge, offset):
+    x = [0, edge - Fraction(1, 10**4), edge + offset, edge + Fraction(1, 10**4), 1]
+    assert_matches_definition(x, [1, 9, 4, 2, 7])
+
+
+@pytest.mark.parametrize("high", [22, 100, 9261, 18522])
+def test_integers_next_to_every_edge_match_definition(high):
+    x = [0, high, *(math.floor(high * edge) + step for edge in EDGE_FRACTIONS for step in (0, 1))]
+    assert_matches_definition(x, NOISE[: len(x)])
+
+
+@pytest.mark.parametrize("through_origin", [False, True])
+@pytest.mark.parametrize("weights", [None, [1, 2, 0.5, 3, 1, 0, 7]])
+@pytest.mark.parametrize(
+    "x", [[5] * 7, [1, 1.01, 1.02, 9, 9.01, 5, 9.02], [1, 1.01, 5, 5.01, 9, 99, 9.01]]
+)
+def test_one_to_three_bins_match_definition(x, weights, through_origin):
+    assert_matches_definition(x, NOISE[:7], weights=weights, through_origin=through_origin)
+
+
+def test_collinear_means_give_classical_errors_on_batch_df():
+    x, y = [1, 1, 2, 2, 3, 3], [0, 2, 1, 3, 2, 4]
+    line = fit_batch_means(x, y)
+    assert (line.slope_stderr, line.t_df) == (math.sqrt(1.5 / 4), 1)
+    assert line.intercept_stderr == fit(x, y).intercept_stderr
+
+
+def test_weekly_cycle_is_not_trend():
+    days = [date(2026, 1, 5) + timedelta(i) for i in range(147)]
+    y = [120 if day.weekday() < 5 else 100 for day in days]
+    assert round(fit(days, y, per="day").slope_p, 2) == 0.66
+
+
+@pytest.mark.parametrize("method", [fit, theil_sen])
+def test_bursts_at_both_ends_do_not_add_significance(method):
+    x, y = [1, 2, 3, 4, 5, 6] + [1, 6] * 20, [3.1, 2.2, 4.0, 2.9, 4.4, 3.6] + [3.1, 3.6] * 20
+    assert method(x, y).slope_p < 1e-6
+    assert method(x, y, standard_errors="batch-means").slope_p > 0.4
 
 
 def test_errors_are_zero_for_perfect_line():
@@ -103,18 +141,18 @@ def test_errors_are_zero_for_perfect_line():
 @pytest.mark.parametrize(
     ("x", "y", "options"),
     [
-        ([1, 1, 2, 2, 3, 3], [0, 2, 1, 3, 2, 4], {}),  # The batch means lie on the line.
+        ([1, 2, 3, 100], [0, 2, 1, 5], {}),
         ([1, 1, 2, 2], [0, 2, 1, 5], {}),
         ([1, 1, 2, 2], [1, 1, 2, 2], {}),
         ([1, 1, 2, 2, 3], [0, 2, 1, 5, 9], {"weights": [1, 1, 1, 1, 0]}),
         ([2, 2, 2], [1, 2, 4], {"through_origin": True}),
     ],
 )
-def test_errors_are_nan_without_batch_residuals(x, y, options):
+def test_errors_are_nan_with_too_few_batches(x, y, options):
     line = fit_batch_means(x, y, **options)
     values = [line.slope_stderr, line.slope_p, *line.prediction_interval(1, weight=1)]
     assert all(map(math.isnan, [*values, *line.x_interval(1, weight=1)]))
-    assert "batch means" in line.summary()
+    assert "x has too few separate periods" in line.warnings[-1]
 
 
 def test_repeated_rows_do_not_add_significance():
@@ -128,16 +166,37 @@ def test_exponential_growth_is_significant_with_drift_warning():
     y = [20 ** (i / 23) * rng.gauss(1, 0.03) for i in range(24)]
     line = fit(months, y, per="year")
     assert 0.002 < line.slope_p < 0.01
-    assert "curves or drifts, so forecasts" in " ".join(line.summary().split())
-    assert "drifts" not in fit(months, map(math.log, y), per="year").summary()
+    assert "curves, cycles or drifts, so forecasts" in line.warnings[0]
+    assert fit(months, map(math.log, y), per="year").warnings == ()
 
 
-def test_covariance_is_computed_on_first_use(monkeypatch):
-    monkeypatch.delattr("simplereg._least_squares.estimator.compute_batch_means_covariance")
-    line = fit(DAYS, NOISE, per="day")
-    assert all(map(math.isfinite, [line.slope, line.r_squared, line.predict(DAYS[0])]))
-    with pytest.raises(NameError):
-        line.to_dict()
+def test_drift_warning_has_remedy_for_cycles():
+    t = [month / 12 for month in range(36)]
+    y = [v + 10 * math.sin(math.tau * v) for v in t]
+    [warning] = fit_batch_means(t, y).warnings
+    assert "means of whole cycles" in warning
+    assert "cumulative, fit its differences" in warning
+    means = [sum(y[start : start + 12]) / 12 for start in (0, 12, 24)]
+    assert fit_batch_means(range(3), means).slope == pytest.approx(1)
+
+
+def test_drift_warning_matches_documented_threshold():
+    rng, estimates = random.Random(0), []
+    for _ in range(40):
+        y = generate_ar1_noise(rng, 12, 0.9)
+        estimates.append(compute_batch_means_covariance(ExactLeastSquares(range(12), y))[2])
+        assert ("drifts" in "".join(fit_batch_means(range(12), y).warnings)) == (
+            estimates[-1] > 0.7
+        )
+    assert any(2 / 3 < rho < 0.7 for rho in estimates)
+    assert any(0.7 < rho < 0.8 for rho in estimates)
+
+
+def test_statistics_do_not_depend_on_order_of_first_use():
+    names = ["warnings", "slope", "slope_p", "t_df", "residuals", "intercept_stderr"]
+    forward, backward = fit(DAYS, NOISE, per="day"), fit(DAYS, NOISE, per="day")
+    expected = {name: getattr(forward, name) for name in names}
+    assert {name: getattr(backward, name) for name in reversed(names)} == expected
 
 
 @pytest.mark.parametrize("method", [fit, theil_sen])
@@ -160,7 +219,7 @@ def test_auto_keeps_known_errors_for_times():
 def test_summary_names_batch_count_and_rho():
     _, df, rho = compute_batch_means_covariance(ExactLeastSquares(range(100), NOISE))
     text = " ".join(fit(DAYS, NOISE, per="day").summary().split())
-    assert f"batch means, 20 batches, rho = {float(rho):.4g}. Tests are on {float(df):.1f}" in text
+    assert f"batch means, 21 batches, rho = {float(rho):.4g}. Tests are on {float(df):.1f}" in text
     assert "drifts" not in text
 
 

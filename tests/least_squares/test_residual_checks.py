@@ -15,17 +15,16 @@ from simplereg import fit
 
 
 def get_warnings(x, y, **options):
-    """Return each warning about the residuals, unwrapped."""
-    lines = fit(x, y, **options).summary().replace("\n  ", " ").splitlines()
-    return [line for line in lines if line.startswith("Residuals ")]
+    """Return each warning about a pattern in the residuals."""
+    return [text for text in fit(x, y, **options).warnings if text.startswith("Residuals ")]
 
 
 @pytest.mark.parametrize("n", [5, 12, 30, 100, 400])
-def test_summary_rarely_recommends_option_for_iid_errors(n):
+def test_iid_errors_rarely_get_any_warning(n):
     rng, false_positive_count = random.Random(n), 0
     for run in range(500):
         x = range(n) if run % 2 else [rng.lognormvariate(0, 1) for _ in range(n)]
-        false_positive_count += bool(get_warnings(x, [rng.gauss(2 * v, 1) for v in x]))
+        false_positive_count += bool(fit(x, [rng.gauss(2 * v, 1) for v in x]).warnings)
     assert false_positive_count <= 0.03 * 500
 
 
@@ -47,7 +46,7 @@ def test_summary_recommends_option_matching_residuals(generate_noise, kind):
     )
     assert get_warnings(range(200), runs[0], standard_errors=kind) == []
     [warning] = get_warnings(range(200), runs[0], y_error_std=2)
-    assert f'Replace y_error_std with weights=1/σ², and pass standard_errors="{kind}"' in warning
+    assert f'weights=1/y_error_std**2, and pass standard_errors="{kind}"' in warning
     assert get_warnings(range(200), runs[0], weights=[1 / 4] * 200, standard_errors=kind) == []
 
 
@@ -87,8 +86,9 @@ def test_autocorrelation_is_found_in_row_order_of_numeric_x(rho, kind):
         assert "x order" in warning
 
 
-def test_autocorrelation_remedy_is_defined_for_two_groups():
-    x, y = [0] * 50 + [1] * 50, generate_ar1_noise(random.Random(0), 100, 0.8)
+@pytest.mark.parametrize("x", [[0] * 50 + [1] * 50, [*range(50), *range(10**4, 10**4 + 50)]])
+def test_autocorrelation_remedy_is_defined_for_two_groups(x):
+    y = generate_ar1_noise(random.Random(0), 100, 0.8)
     [warning] = [text for text in get_warnings(x, y) if "autocorrelated" in text]
     kind = warning.split('standard_errors="')[1].split('"')[0]
     assert math.isfinite(fit(x, y, standard_errors=kind).slope_stderr)
@@ -109,11 +109,29 @@ def test_weights_remove_heteroscedasticity_warning_and_allow_calibration():
     rng, x = random.Random(0), range(1, 101)
     y = [rng.gauss(2 * u, u / 20) for u in x]
     [warning] = get_warnings(x, y)
-    assert "weights that match the variance, such as 1/x²" in warning
+    assert "weights proportional to 1/variance, such as 1/x**2" in warning
     weights = [1 / u**2 for u in x]
     assert get_warnings(x, y, weights=weights) == []
     low, high = fit(x, y, weights=weights).x_interval(100, weight=1 / 50**2)
     assert 45 < low < 50 < high < 55
+
+
+@pytest.mark.parametrize(
+    ("x", "stds", "options"),
+    [
+        (range(-30, 170), range(1, 201), {}),
+        (range(1, 201), range(200, 0, -1), {}),
+        (range(1, 201), range(1, 201), {"weights": range(1, 201)}),
+        ([date(2026, 1, 1) + timedelta(i) for i in range(200)], range(1, 201), {"per": "day"}),
+    ],
+    ids=["both signs", "decreasing variance", "weighted", "dates"],
+)
+def test_inverse_square_weights_are_not_recommended_where_they_fail(x, stds, options):
+    rng = random.Random(0)
+    y = [rng.gauss(0, std) for std in stds]
+    warnings = get_warnings(x, y, standard_errors="classical", **options)
+    [warning] = [text for text in warnings if "heteroscedastic" in text]
+    assert warning.endswith("1/variance, as estimated from the residuals at similar x.")
 
 
 def test_curvature_is_reported_and_removed_by_transform():

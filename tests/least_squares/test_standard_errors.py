@@ -185,7 +185,7 @@ def test_r_interval_rejects_robust_errors(kind):
 
 @pytest.mark.parametrize("name", ["prediction_interval", "x_interval", "x_stderr"])
 def test_hc3_rejects_new_observations_and_names_weights(name):
-    with pytest.raises(ValueError, match=f'{name} needs.*"hc3".*weights.*1/x²'):
+    with pytest.raises(ValueError, match=f'{name} needs.*"hc3".*weights.*1/variance'):
         getattr(fit(X, Y, standard_errors="hc3"), name)(0.5)
 
 

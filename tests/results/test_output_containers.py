@@ -84,7 +84,7 @@ def test_name_lists_cover_every_per_row_attribute():
     line = fit(X, Y, missing="drop")
     names = [name for name in dir(line) if not name.startswith("_")]
     per_row_names = {name for name in names if isinstance(getattr(line, name), tuple)}
-    assert per_row_names == set(LEAST_SQUARES_ATTRIBUTES)
+    assert per_row_names == {*LEAST_SQUARES_ATTRIBUTES, "warnings"}
 
 
 @parametrize_containers

@@ -2,6 +2,7 @@
 
 import math
 import random
+from datetime import date, timedelta
 from fractions import Fraction
 from statistics import median
 
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import strategies
-from support.covariance_oracle import compute_rank_inflation
+from support.covariance_oracle import fit_midranks
 from support.oracle import (
     assert_close,
     compute_normal_quantile,
@@ -40,32 +41,39 @@ def get_inference(line):
 
 
 def assert_matches_definition(x, y):
-    """Return which case of the definition applies."""
+    """Return the name of the largest p-value of the definition."""
     line, classical = theil_sen(x, y, standard_errors="batch-means"), theil_sen(x, y)
     slopes = compute_pairwise_slopes(x, y)
     slope = median(slopes)
     residuals = [Fraction(v) - slope * Fraction(u) for u, v in zip(x, y, strict=True)]
     with mp.workprec(3000):
-        q, df = compute_rank_inflation(x, residuals) if len(set(residuals)) > 1 else (0, 0)
-    if q is None:
-        assert all(map(math.isnan, [line.slope_p, *line.slope_interval()]))
+        rank_t, _, rank_df = fit_midranks(x, list(map(Fraction, y)))
+        _, q, df = fit_midranks(x, residuals)
+    if rank_t is None:
+        assert math.isnan(line.slope_p)
+        is_perfect = len(set(residuals)) == 1
+        expected = classical.slope_interval() if is_perfect else (math.nan, math.nan)
+        assert to_reprs(tuple(line.slope_interval())) == to_reprs(tuple(expected))
         return "undefined"
-    if abs(q - 1) < 1e-12:  # The definition is discontinuous at q = 1.
-        return "boundary"
-    if q < 1:
-        assert get_inference(line) == get_inference(classical)
-        return "classical"
-    factor = mp.sqrt(q) * compute_t_quantile(0.9, df) / compute_normal_quantile(0.9)
-    distances = compute_sen_distances(x, slopes, 0.9)
-    for actual, distance in zip(line.slope_interval(0.9), distances, strict=True):
-        expected = to_mpf(slope) + distance * factor
-        expected = float(expected) if mp.isinf(expected) else expected
-        assert_close(actual, expected, abs(to_mpf(slope)) + abs(distance * factor))
-    distance = compute_sen_distances(x, slopes, 0.95)[slope <= 0]
-    stderr = mp.sqrt(q) * distance / compute_normal_quantile(0.95)
-    p = compute_t_tail(to_mpf(slope) / stderr, df) if stderr else 0
-    assert_close(line.slope_p, max(p, classical.slope_p))
-    return "widened"
+    p_values = {
+        "Mann-Kendall": classical.slope_p,
+        "ranks": 0 if mp.isinf(rank_t) else compute_t_tail(rank_t, rank_df),
+    }
+    if q - 1 < 1e-100:
+        assert line.slope_interval(0.9) == classical.slope_interval(0.9)
+    else:
+        factor = mp.sqrt(q) * compute_t_quantile(0.9, df) / compute_normal_quantile(0.9)
+        distances = compute_sen_distances(x, slopes, 0.9)
+        for actual, distance in zip(line.slope_interval(0.9), distances, strict=True):
+            expected = to_mpf(slope) + distance * factor
+            expected = float(expected) if mp.isinf(expected) else expected
+            assert_close(actual, expected, abs(to_mpf(slope)) + abs(distance * factor))
+        distance = compute_sen_distances(x, slopes, 0.95)[slope <= 0]
+        if 0 < abs(distance) < abs(to_mpf(slope)):
+            stderr = mp.sqrt(q) * distance / compute_normal_quantile(0.95)
+            p_values["interval"] = compute_t_tail(to_mpf(slope) / stderr, df)
+    assert_close(line.slope_p, max(p_values.values()))
+    return max(p_values, key=p_values.get)
 
 
 @settings(max_examples=settings().max_examples // 2)
@@ -93,18 +101,40 @@ def test_tied_series_match_definition_in_any_row_order(seed, scale):
 @pytest.mark.parametrize(
     ("x", "y", "case"),
     [
-        (range(9), range(9), "classical"),
-        ([1, 1, 2, 2], [1, 1, 3, 3], "classical"),
+        (range(9), range(9), "Mann-Kendall"),
+        ([1, 1, 2, 2], [1, 1, 3, 3], "undefined"),
         ([1, 1, 2, 2], [1, 2, 3, 5], "undefined"),
-        (range(42), [i + i % 2 * 9 + i % 3 for i in range(42)], "classical"),
-        (range(25), [i * i for i in range(25)], "widened"),
-        (range(25), [-i * i * i for i in range(25)], "widened"),
-        (range(25), [i + 50 * (i > 20) for i in range(25)], "widened"),  # A distance of 0.
-        (range(25), [abs(i - 12) for i in range(25)], "widened"),  # A slope of 0.
+        (range(5), [7] * 5, "undefined"),
+        (range(42), [i + i % 2 * 9 + i % 3 for i in range(42)], "ranks"),
+        (range(25), [i * i for i in range(25)], "interval"),
+        (range(25), [-i * i * i for i in range(25)], "interval"),
+        (range(25), [i + 50 * (i > 20) for i in range(25)], "Mann-Kendall"),  # A distance of 0.
+        (range(25), [abs(i - 11) for i in range(25)], "ranks"),  # The interval contains 0.
+        (range(30), [int(i > 14) for i in range(30)], "ranks"),  # An endpoint of 0.
     ],
 )
 def test_each_case_matches_definition(x, y, case):
     assert assert_matches_definition(x, y) == case
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ([5] * 45 + [4] * 15, "0.07"),
+        ([0] * 60 + [1] * 30 + [0] * 10, "0.23"),
+        ([0] * 40 + [1] * 20, "0.026"),
+    ],
+)
+def test_tied_series_get_p_value_of_ranks(y, expected):
+    days = [date(2026, 1, 1) + timedelta(i) for i in range(len(y))]
+    assert f"{theil_sen(days, y, per='day').slope_p:.2g}" == expected
+
+
+def test_three_repeated_dates_have_test_and_interval():
+    x, y = [1, 1, 2, 2, 3, 3], [1.0, 1.4, 2.1, 2.9, 3.3, 3.8]
+    assert assert_matches_definition(x, y) == "ranks"
+    line = theil_sen([date(2026, 1, day) for day in x], y, per="day")
+    assert line.slope_interval() == pytest.approx((0.4, 1.9))
 
 
 def test_steady_rise_stays_significant():

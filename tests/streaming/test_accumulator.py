@@ -85,7 +85,7 @@ class AccumulatorStateMachine(RuleBasedStateMachine):
                 actual = self.sums.fit(through_origin=through_origin)
                 assert get_statistics(actual) == get_statistics(expected)
                 assert to_reprs(actual.r_interval()) == to_reprs(expected.r_interval())
-                assert expected.summary().startswith(actual.summary())
+                assert set(actual.summary().splitlines()) < set(expected.summary().splitlines())
 
 
 TestAccumulatorStateMachine = AccumulatorStateMachine.TestCase

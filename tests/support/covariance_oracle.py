@@ -4,6 +4,8 @@ from fractions import Fraction
 
 from support.oracle import ExactLeastSquares, mp, to_mpf
 
+EDGE_FRACTIONS = [(s + 3 * s**2 - 2 * s**3) / 2 for s in (Fraction(j, 21) for j in range(1, 21))]
+
 
 def make_design_matrix(rows, k):
     """Return the design for (weight, x, residual) rows, each scaled by √weight."""
@@ -18,29 +20,48 @@ def compute_trace(matrix):
     return sum(matrix[i, i] for i in range(matrix.rows))
 
 
-def compute_batch_means_covariance(expected):
-    """Return V, df and ρ for an `ExactLeastSquares`. V is None where it is undefined."""
-    rows, k = get_used_rows(expected), 2 - expected.through_origin
-    ranks = {x: j for j, x in enumerate(sorted({x for _, x, _ in rows}))}
-    m = min(len(ranks), 20)
-    batches, means = [[] for _ in range(m)], []
+def split_into_batches(rows):
+    """Group (weight, x, residual) rows by their bin of x, in ascending order."""
+    low, high = min(x for _, x, _ in rows), max(x for _, x, _ in rows)
+    edges = [low + (high - low) * fraction for fraction in EDGE_FRACTIONS]
+    batches = [[] for _ in range(21)]
     for row in rows:
-        batches[ranks[row[1]] * m // len(ranks)].append(row)
+        batches[sum(row[1] >= edge for edge in edges)].append(row)
+    return [batch for batch in batches if batch]
+
+
+def compute_batch_means_covariance(expected):
+    """Return V, df and the uncapped ρ for an `ExactLeastSquares`. V is None if it is undefined."""
+    rows, k = get_used_rows(expected), 2 - expected.through_origin
+    batches, means = split_into_batches(rows), []
     for batch in batches:
         total = sum(row[0] for row in batch)
-        means.append((total, *(sum(row[0] * row[i] for row in batch) / total for i in (1, 2))))
-    if m <= k or not any(residual for *_, residual in means):
-        return (None if m <= k or expected.rss else mp.zeros(k)), m - k, 0
-    z, e = make_design_matrix(means, k), [mp.sqrt(to_mpf(w)) * to_mpf(r) for w, _, r in means]
-    r = mp.fdot(e[1:], e[:-1]) / mp.fdot(e, e)
-    rho = min(max(r + (2 + 4 * r) / m, 0), 1 - mp.mpf(1) / m, mp.mpf(2) / 3)
-    powers = [rho**j for j in range(m)]
+        x, residual = (sum(row[0] * row[i] for row in batch) / total for i in (1, 2))
+        means.append((Fraction(total, len(batch)), x, residual))
+    m = len(means)
+    if m <= k:
+        return None, m - k, 0
+    # A fit to the mean residuals has the residuals of a fit to the means, and the coefficients -d.
+    w, x, residuals = zip(*means, strict=True)
+    batch_fit = ExactLeastSquares(x, residuals, w, expected.through_origin)
+    z = make_design_matrix(means, k)
+    e = [mp.sqrt(to_mpf(w)) * to_mpf(r) for w, _, r in get_used_rows(batch_fit)]
+    estimate = 0
+    if batch_fit.rss:
+        r = mp.fdot(e[1:], e[:-1]) / mp.fdot(e, e)
+        estimate = min(max(r + (2 + 4 * r) / m, 0), 1 - mp.mpf(1) / m)
+    powers = [min(estimate, mp.mpf(2) / 3) ** j for j in range(m)]
     omega = mp.matrix([[powers[abs(i - j)] for j in range(m)] for i in range(m)])
     bread = mp.inverse(z.T * z)
     hat = bread * (z.T * omega * z)
     inflation = (hat * bread)[k - 1, k - 1] / bread[k - 1, k - 1]
-    v = hat * bread * (mp.fdot(e, e) / (m - compute_trace(hat)))
-    return v, max(m / max(inflation, 1) - k, 1), rho
+    d = mp.matrix([to_mpf(batch_fit.intercept), to_mpf(batch_fit.slope)][-k:])
+    v = hat * bread * (mp.fdot(e, e) / (m - compute_trace(hat))) + d * d.T
+    z = make_design_matrix(rows, k)
+    classical = mp.inverse(z.T * z) * to_mpf(expected.rss / expected.df)
+    # The margin treats as equal what differs only by mpmath's rounding.
+    is_larger = v[k - 1, k - 1] > classical[k - 1, k - 1] * (1 + mp.mpf(2) ** -200)
+    return v if is_larger else classical, max(m / max(inflation, 1) - k, 1), estimate
 
 
 def compute_new_observation_variance(expected, v):
@@ -54,13 +75,14 @@ def compute_mean_variance(v, x):
     return (row * v * row.T)[0, 0]
 
 
-def compute_rank_inflation(x, residuals):
-    """Return q, the variance inflation of the residuals' midranks (None if undefined), and df."""
-    midranks = [
-        sum(r < e for r in residuals) + Fraction(residuals.count(e) + 1, 2) for e in residuals
-    ]
+def fit_midranks(x, values):
+    """Return the slope's t, its variance inflation q and df, or None where they are undefined."""
+    midranks = [sum(v < e for v in values) + Fraction(values.count(e) + 1, 2) for e in values]
     expected = ExactLeastSquares(x, midranks)
     v, df, _ = compute_batch_means_covariance(expected)
-    if v is None or not expected.rss:
-        return None, df
-    return v[1, 1] / to_mpf(expected.rss / expected.df / expected.sxx), df
+    if v is None:
+        return None, None, df
+    if not expected.rss:
+        return mp.inf if expected.slope else None, 1, df
+    q = v[1, 1] / to_mpf(expected.rss / expected.df / expected.sxx)
+    return to_mpf(expected.slope) / mp.sqrt(v[1, 1]), q, df

@@ -38,6 +38,17 @@ class Moments:
         """Return Σw(y - ŷ)² for the line of any `slope` through the means."""
         return self.syy - 2 * slope * self.sxy + slope * slope * self.sxx
 
+    def is_rounding_noise(self, slope: Rational, rss: Rational) -> bool:
+        """Return whether rounding to floats explains the residuals of a line with this `slope`.
+
+        It does if they are under 1e-15 of y, as in R, or of the term slope·x.
+        """
+        uncentered = self.to_uncentered()
+        if self.n <= 2 or rss * 10**30 < uncentered.syy:
+            return self.n > 2
+        # A large x, such as a nanosecond timestamp, may be exact. So also require a close fit.
+        return rss * 10**12 < self.syy and rss * 10**30 < slope * slope * uncentered.sxx
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Moments) and vars(self) == vars(other)
 

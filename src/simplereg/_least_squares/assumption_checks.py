@@ -1,53 +1,110 @@
-"""The warnings of `summary()`, for residuals that contradict the assumptions of the error model."""
+"""The warnings for residuals that contradict the assumptions of the error model."""
 
 from collections.abc import Sequence
-from math import dist, fsum, hypot, sqrt
+from math import dist, fsum, hypot, isnan, sqrt
 from operator import le, mul
 
+from .._distributions import compute_t_p_value
 from .._exact.column import dot
 from .._formatting import format_p_value
+from .batches import has_interior_batch
 from .diagnostics import RegressionDiagnostics
 
 # A correlation gives a warning if it exceeds both its threshold and this many standard errors.
 _MIN_Z_SCORE = 3.0
 _AUTOCORRELATION_THRESHOLD, _HETEROSCEDASTICITY_THRESHOLD = 0.15, 0.1
 
-_CURVATURE_SIGNIFICANCE = 0.005
+_CURVATURE_SIGNIFICANCE, _OUTLIER_SIGNIFICANCE = 0.005, 0.001
+
+
+def format_outlier_warnings(diagnostics: RegressionDiagnostics) -> list[str]:
+    """Test the largest studentized residual, with the Bonferroni correction."""
+    n, df = diagnostics.moments.n, diagnostics.df - 1
+
+    def is_significant(t: float) -> bool:
+        return n * compute_t_p_value(t, df) < _OUTLIER_SIGNIFICANCE
+
+    # The bound settles the test for most data. Without it, a summary is up to 1.8× slower.
+    if df < 1 or not is_significant(diagnostics.compute_studentized_bound()):
+        return []
+    # nan marks a row of leverage 1.
+    magnitudes = [0 if isnan(t) else abs(t) for t in diagnostics.compute_studentized_residuals()]
+    t = max(magnitudes)
+    if not is_significant(t):
+        return []
+    index = diagnostics.points.find_usable_index(magnitudes.index(t))
+    return [
+        f"The point in row {index} (counting from 0) is an outlier, and may distort the line. "
+        "Check whether it holds a missing-value code, such as -999, or use theil_sen."
+    ]
 
 
 def format_assumption_warnings(
     diagnostics: RegressionDiagnostics, kind: str, curvature_p: float
 ) -> list[str]:
     """Return every warning that applies to errors of a `kind` that assumes independence."""
-    e, x, warnings = diagnostics.e, diagnostics.x.to_tuple(), []
-    # y_error_std excludes every other option for the errors.
-    action = "Replace y_error_std with weights=1/σ², and pass" if kind == "known" else "Pass"
+    action = "Pass"
+    if kind == "known":  # y_error_std excludes every other option for the errors.
+        action = "Replace y_error_std with weights=1/y_error_std**2, and pass"
+    warnings = _format_autocorrelation_warnings(diagnostics, action)
+    if kind != "hc3":
+        warnings += _format_heteroscedasticity_warnings(diagnostics, action)
+    if curvature_p < _CURVATURE_SIGNIFICANCE:
+        warnings.append(
+            f"Residuals show curvature (p-value of an x**2 term: {format_p_value(curvature_p)}). "
+            "Transform x or y, for example with log, or fit a narrower range of x."
+        )
+    return warnings
+
+
+def _format_autocorrelation_warnings(diagnostics: RegressionDiagnostics, action: str) -> list[str]:
+    e, x = diagnostics.e, diagnostics.x.to_tuple()
     order = sorted(range(len(x)), key=x.__getitem__)
-    has_batch_means = len(set(x)) > diagnostics.coefficient_count  # Otherwise they give nan.
-    if has_batch_means and _measure_autocorrelation([e[index] for index in order]):
+    warnings = []
+    if _measure_autocorrelation([e[index] for index in order]) and _has_batch_means(diagnostics):
         warnings.append(
             "Residuals are autocorrelated in x order, as in a time series or with repeated "
             f'readings. {action} standard_errors="batch-means".'
         )
-    # Row order says nothing new if x is monotonic, and is not the time order if x is a time.
-    is_x_order = has_batch_means and (all(map(le, x, x[1:])) or all(map(le, x[1:], x)))
-    if not (is_x_order or diagnostics.points.time_scale) and (r := _measure_autocorrelation(e)):
+        if all(map(le, x, x[1:])) or all(map(le, x[1:], x)):
+            return warnings  # x is monotonic, so the row order says nothing new.
+    if diagnostics.points.time_scale:  # The row order is not the time order.
+        return warnings
+    if r := _measure_autocorrelation(e):
+        kind = "ar1" if r > 0 else "newey-west"  # "ar1" does not model a negative correlation.
         warnings.append(
-            "Residuals are autocorrelated in row order. "
-            f'{action} standard_errors="{"ar1" if r > 0 else "newey-west"}".'
-        )
-    if kind != "hc3" and _has_heteroscedasticity(e, diagnostics.z):
-        warnings.append(
-            f"Residuals are heteroscedastic: their variance depends on x. {action} "
-            'standard_errors="hc3". For prediction or calibration, fit with weights that match '
-            "the variance, such as 1/x²."
-        )
-    if curvature_p < _CURVATURE_SIGNIFICANCE:
-        warnings.append(
-            f"Residuals show curvature (p-value of an x² term: {format_p_value(curvature_p)}). "
-            "Transform x or y, for example with log, or fit a narrower range of x."
+            f'Residuals are autocorrelated in row order. {action} standard_errors="{kind}".'
         )
     return warnings
+
+
+def _has_batch_means(diagnostics: RegressionDiagnostics) -> bool:
+    """Return whether x has enough separate periods for batch means to give standard errors."""
+    if diagnostics.coefficient_count == 1:
+        return diagnostics.x.find_constant() is None
+    return has_interior_batch(diagnostics.x)
+
+
+def _format_heteroscedasticity_warnings(
+    diagnostics: RegressionDiagnostics, action: str
+) -> list[str]:
+    """Test whether |e| correlates with x or with |x - x̄|, after Glejser (1969)."""
+    magnitudes, z = list(map(abs, diagnostics.e)), diagnostics.z
+    r_with_x = _compute_correlation(magnitudes, z)
+    r_with_distance = _compute_correlation(magnitudes, list(map(abs, z)))
+    threshold = max(_HETEROSCEDASTICITY_THRESHOLD, _MIN_Z_SCORE / sqrt(len(z)))
+    if max(abs(r_with_x), abs(r_with_distance)) <= threshold:
+        return []
+    # Weights of 1/x² suit only a variance that grows with a positive, numeric x.
+    is_positive = not diagnostics.points.time_scale and min(diagnostics.x.to_tuple()) > 0
+    example = "as estimated from the residuals at similar x"
+    if is_positive and r_with_x > threshold and not diagnostics.weights:
+        example = "such as 1/x**2"
+    return [
+        f"Residuals are heteroscedastic: their variance depends on x. {action} "
+        'standard_errors="hc3". For prediction or calibration, fit with weights proportional to '
+        f"1/variance, {example}."
+    ]
 
 
 def _measure_autocorrelation(e: Sequence[float]) -> float:
@@ -58,13 +115,6 @@ def _measure_autocorrelation(e: Sequence[float]) -> float:
     # Confirm with a heteroscedasticity-robust standard error, as a few outliers can inflate r.
     products = list(map(mul, e, e[1:]))
     return r if abs(fsum(products)) > 2.5 * hypot(*products) else 0
-
-
-def _has_heteroscedasticity(e: Sequence[float], z: Sequence[float]) -> bool:
-    """Test whether |e| correlates with x or with |x - x̄|, after Glejser (1969)."""
-    magnitudes = list(map(abs, e))
-    r = max(abs(_compute_correlation(magnitudes, v)) for v in (z, list(map(abs, z))))
-    return r > max(_HETEROSCEDASTICITY_THRESHOLD, _MIN_Z_SCORE / sqrt(len(e)))
 
 
 def _compute_correlation(a: Sequence[float], b: Sequence[float]) -> float:

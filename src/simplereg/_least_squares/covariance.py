@@ -4,36 +4,40 @@ docs/inference.md gives the matrix form of each. Those that need the points use 
 u, z and e of `RegressionDiagnostics`, and sum them in fixed point, which avoids cancellation.
 """
 
-from bisect import bisect
-from collections.abc import Callable, Iterable
-from itertools import accumulate, compress, count, pairwise, repeat
-from math import ceil, dist, floor, hypot, isfinite, lcm
-from operator import mul, ne, sub
+from collections.abc import Callable
+from itertools import accumulate
+from math import dist, floor, hypot, isfinite
+from operator import mul, sub
 from typing import NamedTuple
 
 from .._exact.affine import AffineFunction
 from .._exact.approximate_sums import compute_moments
-from .._exact.column import Column, dot
+from .._exact.column import dot
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import NAN, ONE, ZERO, Ratio
 from .._exact.sums import Moments
 from .._results.intervals import CoefficientCovariance
-from .._validation.dataset import Points
+from .batches import compute_batch_means
 from .diagnostics import RegressionDiagnostics
 
 _FRACTIONAL_BITS = 80
 _FIXED_POINT_ONE = float(1 << _FRACTIONAL_BITS)
-_MAX_BATCH_COUNT = 20
 # Curvature resembles ρ near 1. Without this cap, even exponential growth would not be significant.
 _MAX_BATCH_RHO = Ratio(2, 3)
+_MAX_RHO_WITHOUT_WARNING = Ratio(7, 10)  # Independent errors can reach the cap in over 3% of runs.
 _RHO_CAP_WARNING = (
-    "The autocorrelation has reached its cap: the series curves or drifts, so forecasts from this "
-    "line are unreliable. Transform y, for example with log, or fit a shorter period."
+    "The autocorrelation has exceeded its cap: the series curves, cycles or drifts, so forecasts "
+    "from this line are unreliable. If it curves, transform y, for example with log. If it has a "
+    "cycle, fit the means of whole cycles. If it is cumulative, fit its differences."
+)
+_TOO_FEW_BATCHES_WARNING = (
+    "The standard errors are nan, because x has too few separate periods for batch means. Add "
+    'readings at other x, or pass standard_errors="classical" if the errors are independent.'
 )
 
 
 def compute_classical_covariance(
-    m: Moments, coefficient_count: int, error_variance: Rational, df: float, description: str
+    m: Moments, coefficient_count: int, error_variance: Rational, df: float, description: str = ""
 ) -> CoefficientCovariance:
     """Assume independent errors of variance σ²/w: var(ȳ) = σ²/Σw and var(β̂) = σ²/Sxx."""
     mean_variance = error_variance / m.total_weight if coefficient_count == 2 else ZERO
@@ -67,60 +71,49 @@ def compute_newey_west_covariance(
 
 def compute_ar1_covariance(diagnostics: RegressionDiagnostics) -> CoefficientCovariance:
     """Assume that errors j rows apart have the correlation ρʲ, with ρ from the residuals."""
-    return _compute_covariance_given_rho(diagnostics, _estimate_rho(diagnostics), "AR(1)")
+    rho = _estimate_rho(diagnostics)
+    matrix, df = _compute_ar1_matrix(diagnostics, rho)
+    covariance = CoefficientCovariance.from_matrix(diagnostics.moments.x_mean, *matrix, df)
+    return covariance._replace(description=f"AR(1), rho = {float(rho):.4g}")
 
 
 def compute_batch_means_covariance(diagnostics: RegressionDiagnostics) -> CoefficientCovariance:
-    """Apply the AR(1) model to the means of up to 20 batches of consecutive x.
+    """Fit a second line to the means of up to 21 batches of x, and apply the AR(1) model to it.
 
-    Averaging removes measurement noise, seasons, repeated times and the dependence on row order.
-    Residuals are taken about the reported line: a line refitted to the means could hide them.
+    Averaging removes measurement noise, cycles, repeated times and the dependence on row order.
     """
-    means, line = _compute_batch_means(diagnostics), diagnostics.line
-    m, k = compute_moments(means.x, means.y, means.weights), diagnostics.coefficient_count
-    m = m if k == 2 else m.to_uncentered()
-    rss, name = m.compute_residual_ss(line.slope), f"batch means, {m.n} batches"
-    if m.n <= k or (diagnostics.rss and not rss):  # The means say nothing about the errors.
-        return CoefficientCovariance(m.x_mean, NAN, NAN, m.n - k, name)
-    batch_diagnostics = RegressionDiagnostics(means, m, line, rss, k)
-    rho = min(_estimate_rho(batch_diagnostics), _MAX_BATCH_RHO)
-    covariance = _compute_covariance_given_rho(batch_diagnostics, rho, name)
-    return covariance._replace(warning=_RHO_CAP_WARNING if rho == _MAX_BATCH_RHO else "")
+    k = diagnostics.coefficient_count
+    means = compute_batch_means(diagnostics.x, diagnostics.y, diagnostics.weights)
+    m = compute_moments(means.x, means.y, means.weights)
+    if k == 1:
+        m = m.to_uncentered()
+    name = f"batch means, {m.n} {'batch' if m.n == 1 else 'batches'}"
+    if m.n <= k:
+        return CoefficientCovariance(m.x_mean, NAN, NAN, m.n - k, name, _TOO_FEW_BATCHES_WARNING)
 
+    batch_slope = Ratio.from_number((m.sxy / m.sxx).compute_exact())  # Lowest terms are faster.
+    batch_line = AffineFunction(m.x_mean, m.y_mean, batch_slope)
+    batch_diagnostics = RegressionDiagnostics(means, m, batch_line, m.syy - batch_slope * m.sxy, k)
+    estimated_rho = _estimate_rho(batch_diagnostics)
+    rho = min(estimated_rho, _MAX_BATCH_RHO)
+    (y_variance, covariance, slope_variance), df = _compute_ar1_matrix(batch_diagnostics, rho)
 
-def _compute_batch_means(diagnostics: RegressionDiagnostics) -> Points:
-    """Return the weighted mean and total weight of each batch.
+    # Add d·dᵀ, where d is the reported line minus the batch line. A cycle or a burst of readings
+    # can tilt the reported line, and the batch means do not support that part of it.
+    # `line.evaluate` would force an exact pass if both fits have the same x̄, as with even spacing.
+    line = diagnostics.line
+    d_y = line.compute_intercept() + line.slope * m.x_mean - m.y_mean
+    d_slope = line.slope - batch_slope
+    slope_variance += d_slope * d_slope
 
-    With d distinct x and m batches, the j-th smallest distinct x belongs to batch ⌊j·m/d⌋.
-    """
-    x, x_denominator = diagnostics.x.to_integers()
-    y, y_denominator = diagnostics.y.to_integers()
-    sorted_x = sorted(x)  # Sorting the values alone is 2× faster than sorting the rows.
-    run_starts = [0, *compress(count(1), map(ne, sorted_x, sorted_x[1:])), len(x)]
-    d = len(run_starts) - 1
-    m = min(d, _MAX_BATCH_COUNT)
-    starts = [run_starts[ceil(batch * d / m)] for batch in range(m + 1)]
-    batch_of_row = list(map(bisect, repeat([sorted_x[start] for start in starts[1:-1]]), x))
-
-    def sum_by_batch(values: Iterable[int]) -> list[int]:
-        sums = [0] * m
-        for batch, value in zip(batch_of_row, values, strict=True):
-            sums[batch] += value
-        return sums
-
-    if diagnostics.weights:
-        w, _ = diagnostics.weights.to_integers()  # Their scale cancels in the covariance.
-        totals, x_sums, y_sums = map(sum_by_batch, (w, map(mul, w, x), map(mul, w, y)))
-    else:
-        totals = [end - start for start, end in pairwise(starts)]
-        x_sums, y_sums = [sum(sorted_x[a:b]) for a, b in pairwise(starts)], sum_by_batch(y)
-    common = lcm(*totals)
-    factors = [common // total for total in totals]
-    return Points(
-        Column.from_integers(list(map(mul, x_sums, factors)), common * x_denominator),
-        Column.from_integers(list(map(mul, y_sums, factors)), common * y_denominator),
-        Column.from_integers(totals),
-    )
+    # Means can be nearly collinear by chance, so the classical variance is a lower bound.
+    residual_variance = diagnostics.rss / diagnostics.df
+    result = compute_classical_covariance(diagnostics.moments, k, residual_variance, df)
+    if slope_variance > result.slope_variance:
+        matrix = y_variance + d_y * d_y, covariance + d_y * d_slope, slope_variance
+        result = CoefficientCovariance.from_matrix(m.x_mean, *matrix, df)
+    warning = _RHO_CAP_WARNING if estimated_rho > _MAX_RHO_WITHOUT_WARNING else ""
+    return result._replace(description=f"{name}, rho = {float(rho):.4g}", warning=warning)
 
 
 def _estimate_rho(diagnostics: RegressionDiagnostics) -> Ratio:
@@ -132,31 +125,37 @@ def _estimate_rho(diagnostics: RegressionDiagnostics) -> Ratio:
     return min(max(corrected, ZERO), Ratio(n - 1, n)) if diagnostics.rss else ZERO
 
 
-def _compute_covariance_given_rho(
-    diagnostics: RegressionDiagnostics, rho: Ratio, name: str
-) -> CoefficientCovariance:
-    """Return the covariance and the effective df for errors with the correlation matrix ρ^|i-j|."""
+def _compute_ar1_matrix(
+    diagnostics: RegressionDiagnostics, rho: Ratio
+) -> tuple[tuple[Rational, Rational, Rational], float]:
+    """Return var(ȳ), cov(ȳ, β̂) and var(β̂), and the effective df, for Ωᵢⱼ = ρ^|i-j|."""
     m, rss, k = diagnostics.moments, diagnostics.rss, diagnostics.coefficient_count
-    n, description = m.n, f"{name}, rho = {float(rho):.4g}"
-    if not rho:
-        return compute_classical_covariance(m, k, rss / (n - k), n - k, description)
+    if not rho:  # The classical variances are exact, so that they compare equal to themselves.
+        classical = compute_classical_covariance(m, k, rss / diagnostics.df, diagnostics.df)
+        return (classical.center_variance, ZERO, classical.slope_variance), classical.df
 
     # With the recursive filter fᵢ = vᵢ + ρ·fᵢ₋₁, the form vᵀΩv is (1 - ρ²)·Σf² + ρ²·fₙ².
-    bits, one, fixed_rho = _FRACTIONAL_BITS, _FIXED_POINT_ONE, floor(rho * (1 << _FRACTIONAL_BITS))
-    u, z = (
-        list(accumulate([floor(v * one) for v in vector], lambda f, v: v + (fixed_rho * f >> bits)))
-        for vector in (diagnostics.u, diagnostics.z)
-    )
-    uu, uz, zz = (
-        ((1 - rho * rho) * dot(f, g) + rho * rho * (f[-1] * g[-1])) / (1 << 2 * bits)
-        for f, g in ((u, u), (u, z), (z, z))
-    )
-    error_variance = rss / (n - uu - zz)
-    a, b = ((error_variance / total).sqrt_to_53_bits() for total in (m.total_weight, m.sxx))
-    effective_n = n / max(float(zz), 1)  # zz is the variance inflation factor of the slope.
-    df = max(effective_n - k, 1.0)
-    covariance = CoefficientCovariance.from_matrix(m.x_mean, a * a * uu, a * b * uz, b * b * zz, df)
-    return covariance._replace(description=description)
+    fixed_rho = floor(rho * (1 << _FRACTIONAL_BITS))
+    a, b = (rho * rho).as_integer_ratio()
+
+    def apply_filter(vector: list[float]) -> list[int]:
+        terms = [floor(value * _FIXED_POINT_ONE) for value in vector]
+        return list(accumulate(terms, lambda f, v: v + (fixed_rho * f >> _FRACTIONAL_BITS)))
+
+    def compute_form(f: list[int], g: list[int]) -> Ratio:
+        return Ratio((b - a) * dot(f, g) + a * f[-1] * g[-1], b << 2 * _FRACTIONAL_BITS)
+
+    u, z = apply_filter(diagnostics.u), apply_filter(diagnostics.z)
+    uu, uz, zz = compute_form(u, u), compute_form(u, z), compute_form(z, z)
+
+    # The fit absorbs uᵀΩu + zᵀΩz of the n units of error variance.
+    error_variance = rss / (m.n - uu - zz)
+    y_scale = (error_variance / m.total_weight).sqrt_to_53_bits()
+    slope_scale = (error_variance / m.sxx).sqrt_to_53_bits()
+    matrix = y_scale * y_scale * uu, y_scale * slope_scale * uz, slope_scale * slope_scale * zz
+
+    effective_n = m.n / max(float(zz), 1)  # zz is the variance inflation factor of the slope.
+    return matrix, max(effective_n - k, 1.0)
 
 
 class _InfluenceTerms(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise, repeat
-from math import dist, isqrt, nan, sqrt
+from math import dist, inf, isqrt, nan, sqrt
 from operator import mul
 
 from .._distributions import compute_t_p_value
@@ -98,6 +98,17 @@ class RegressionDiagnostics:
             else compute_exactly(i)
             for i, (h, e) in enumerate(zip(self.leverage, self.e, strict=True))
         ]
+
+    def compute_studentized_bound(self) -> float:
+        """Return an upper bound of every |t|, from the largest |e| and the largest h."""
+        e = max(map(abs, self.e))
+        if self.weights:
+            h = max(self.leverage)
+        else:  # The leverage is largest at one end of x.
+            x = self.x.to_tuple()
+            h = max(float(self._compute_exact_leverage(x.index(end))) for end in (min(x), max(x)))
+        divisor = 1 - h - e * e - 1e-9  # The margin exceeds every rounding error.
+        return e * sqrt((self.df - 1) / divisor) if divisor > 0 else inf
 
     def compute_cooks_distances(self) -> list[float]:
         """D = d²·h·df/k, for k coefficients."""

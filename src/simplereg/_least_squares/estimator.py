@@ -7,7 +7,6 @@ from .._exact.approximate_sums import compute_moments
 from .._exact.column import Column
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import ZERO, divide_to_float
-from .._formatting import format_rounding_warnings
 from .._results.base import Fit
 from .._results.caching import cached_property, per_row_property
 from .._results.intervals import CoefficientCovariance
@@ -27,7 +26,7 @@ from .._validation.error_model import (
 )
 from .._validation.options import Missing, validate_flag, validate_positive
 from .._validation.scalars import Value, Values
-from .assumption_checks import format_assumption_warnings
+from .assumption_checks import format_assumption_warnings, format_outlier_warnings
 from .covariance import (
     compute_ar1_covariance,
     compute_batch_means_covariance,
@@ -128,12 +127,9 @@ def fit(
     return LeastSquaresFit(points, error_model, through_origin)
 
 
-def compute_slope_variance_inflation(
-    points: Points, error_model: ErrorModel
-) -> tuple[Rational, float]:
-    """Return the slope's variance under `error_model` over its classical variance, and its df."""
-    line = LeastSquaresFit(points, error_model, through_origin=False)
-    return line._covariance.slope_variance * line._moments.sxx / line._residual_variance, line.t_df
+def compute_slope_variance_inflation(line: "LeastSquaresFit") -> Rational:
+    """Return the variance of the slope of `line`, divided by its classical variance."""
+    return line._covariance.slope_variance * line._moments.sxx / line._residual_variance
 
 
 @register_for_pickle
@@ -218,8 +214,15 @@ class LeastSquaresFit(Fit, LeastSquaresLine):
     _compute_x_location_scale = LeastSquaresLine._compute_x_location_scale  # It uses weights.
 
     def _format_summary_notes(self) -> list[str]:
-        notes = [*super()._format_summary_notes(), f"Durbin-Watson: {self.durbin_watson:.3g}"]
-        is_rounding_noise = format_rounding_warnings(self._moments, self._rss)
-        if (kind := self._error_model.kind) not in TIME_SERIES_KINDS and not is_rounding_noise:
-            notes += format_assumption_warnings(self._diagnostics, kind, self.curvature_p)
-        return notes
+        return [*super()._format_summary_notes(), f"Durbin-Watson: {self.durbin_watson:.3g}"]
+
+    def _find_warnings(self) -> list[str]:
+        warnings = super()._find_warnings()
+        if not self._has_rounding_noise:  # Rounding errors have patterns of their own.
+            warnings += format_outlier_warnings(self._diagnostics)
+            if self._error_model.kind not in TIME_SERIES_KINDS:
+                kind = self._error_model.kind
+                warnings += format_assumption_warnings(self._diagnostics, kind, self.curvature_p)
+        if self._covariance.warning:
+            warnings.append(self._covariance.warning)
+        return warnings

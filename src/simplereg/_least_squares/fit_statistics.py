@@ -8,7 +8,7 @@ from .._exact.affine import AffineFunction
 from .._exact.lazy_ratio import Rational, divide_by_sqrt
 from .._exact.ratio import ONE, ZERO, Ratio
 from .._exact.sums import Moments
-from .._formatting import LocationScale, format_p_value, format_rounding_warnings
+from .._formatting import ROUNDING_WARNING, LocationScale, format_p_value
 from .._results.base import UndefinedLineError, evaluate_at_argument, make_degenerate_x_error
 from .._results.caching import cached_property
 from .._results.inference import LineWithErrors
@@ -444,7 +444,7 @@ class LeastSquaresLine(LineWithErrors):
         else:
             raise ValueError(
                 f'{method} needs the variance of a new observation, which standard_errors="hc3" '
-                "does not model. Fit with weights that match the variance instead, such as 1/x². "
+                "does not model. Fit with weights proportional to 1/variance instead. "
                 "For the line itself, use mean_interval or x_interval(y, replicates=math.inf)."
             )
         if not (is_scalar(weight) or is_scalar(values)):
@@ -482,6 +482,10 @@ class LeastSquaresLine(LineWithErrors):
     def _rss(self) -> Rational:
         m = self._model_moments
         return m.syy - self._line.slope * m.sxy
+
+    @cached_property
+    def _has_rounding_noise(self) -> bool:
+        return self._moments.is_rounding_noise(self._line.slope, self._rss)
 
     @property
     def _residual_variance(self) -> Rational:
@@ -557,7 +561,13 @@ class LeastSquaresLine(LineWithErrors):
         ]
         if self._through_origin:
             notes.append("R-squared and F are uncentered: they compare the line with y = 0.")
-        return notes if is_known else notes + format_rounding_warnings(self._moments, self._rss)
+        return notes
+
+    def _find_warnings(self) -> list[str]:
+        # Tests under known errors do not use the residuals, so rounding noise cannot mislead them.
+        return (
+            [ROUNDING_WARNING] if self._has_rounding_noise and not self._has_known_errors() else []
+        )
 
     def _compute_x_location_scale(self) -> LocationScale:
         # Through the origin, x may be constant.

@@ -225,6 +225,11 @@ class LineWithErrors(Line):
         t = self._covariance.compute_critical_value(level)
         return self._band.compute_intervals(validate_evaluation_points(x, "x", self._time_scale), t)
 
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """The warnings that `summary()` prints about the data. It is empty if there are none."""
+        return tuple(self._find_warnings())
+
     def summary(self) -> Summary:
         """Return a report like R's `summary(lm(...))`, at most 80 columns wide.
 
@@ -240,7 +245,6 @@ class LineWithErrors(Line):
         """
         intercept_row, slope_row = [self.intercept], [self.slope]
         notes = [format_unit_note(self._time_scale)] if self._time_scale else []
-        warnings = []
         if self._has_standard_errors():
             intercept_row += (
                 self.intercept_stderr,
@@ -252,14 +256,13 @@ class LineWithErrors(Line):
             df = round(self.t_df, 1)
             tests = "by the normal distribution" if df == inf else f"on {df} degrees of freedom"
             notes.append(f"Standard errors: {self._covariance.description}. Tests are {tests}.")
-            warnings = [self._covariance.warning] if self._covariance.warning else []
         title = f"{self._format_summary_title()}, {self.n} {'point' if self.n == 1 else 'points'}"
         x_name, y_name = self._get_variable_names()
         names = [f"{axis}: {name}" for axis, name in (("x", x_name), ("y", y_name)) if name]
         table = format_coefficient_table(
             None if self._through_origin else intercept_row, slope_row, x_name
         )
-        notes += self._format_summary_notes() + warnings
+        notes += *self._format_summary_notes(), *self.warnings
         return Summary(format_summary([title, *names, str(self), "", *table, "", *notes]))
 
     def to_dict(self) -> dict[str, float]:
@@ -287,6 +290,9 @@ class LineWithErrors(Line):
 
     def _format_summary_notes(self) -> list[str]:
         """Return the lines below the table of coefficients."""
+        raise NotImplementedError
+
+    def _find_warnings(self) -> list[str]:
         raise NotImplementedError
 
     @cached_property

@@ -20,7 +20,7 @@ def count_tied_pairs(values: Sequence[Hashable]) -> int:
     return sum(map(comb, Counter(values).values(), repeat(2)))
 
 
-def compute_doubled_midranks(values: Sequence[int]) -> list[int]:
+def compute_doubled_midranks(values: Sequence[float]) -> list[int]:
     """Return twice the zero-based rank of each value. Tied values share the mean of their ranks."""
     ordered = sorted(values)
     last = {value: rank for rank, value in enumerate(ordered)}

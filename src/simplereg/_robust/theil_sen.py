@@ -3,8 +3,8 @@
 See Sen, "Estimates of the regression coefficient based on Kendall's tau" (1968).
 """
 
-from collections.abc import Iterable
-from math import comb, inf, nan, sqrt
+from collections.abc import Iterable, Sequence
+from math import comb, inf, isnan, nan, sqrt
 from typing import Literal
 
 from .._distributions import compute_t_critical_value, compute_t_p_value
@@ -12,7 +12,7 @@ from .._exact.affine import AffineFunction
 from .._exact.column import Column
 from .._exact.lazy_ratio import divide_by_sqrt
 from .._exact.ratio import ONE, ZERO, Ratio
-from .._least_squares.estimator import compute_slope_variance_inflation
+from .._least_squares.estimator import LeastSquaresFit, compute_slope_variance_inflation
 from .._results.base import Fit
 from .._results.caching import cached_property
 from .._results.intervals import Interval
@@ -23,10 +23,7 @@ from .._validation.error_model import CLASSICAL, ErrorModel, choose_error_model
 from .._validation.options import Missing, check_choice, validate_level
 from .._validation.scalars import Value, Values
 from . import kendall
-from .integer_points import (
-    IntegerPoints,
-    compute_midpoint,
-)
+from .integer_points import IntegerPoints, compute_midpoint
 from .slope_selection import PairwiseSlopes, RankedSlope, SlopeSelector
 
 _MIN_NORMAL_APPROXIMATION_N = 50  # As in R's cor.test.
@@ -166,19 +163,32 @@ class TheilSenFit(Fit):
         """The two-sided Mann-Kendall p-value, or nan if y is constant.
 
         It is exact below 50 points without ties. Otherwise it is the normal approximation,
-        corrected for ties and for continuity. Under batch means, it is the larger of that and the
-        p-value that follows from the widened interval.
+        corrected for ties and for continuity. Under batch means, it is the largest of that, the
+        p-value of a trend in the ranks of y, and the one that follows from the widened interval.
         """
         p = self._compute_mann_kendall_p_value()
-        if not (adjustment := self._autocorrelation_adjustment):
+        if self._error_model == CLASSICAL:
             return p
-        # Sen's interval gives the standard error. Inflating the variance of Kendall's score would
-        # not work: the score is bounded, so a steady rise could never be significant.
-        (inflation, df), slope = adjustment, self._line.slope
+        # The test on ranks holds its level under ties, where Sen's interval can have no width.
+        rank_p = self._fit_midranks(self._points.y.to_tuple()).slope_p
+        return nan if isnan(rank_p) else max(p, rank_p, self._compute_interval_p_value())
+
+    def _compute_interval_p_value(self) -> float:
+        """Return the p-value that the widened interval implies, or 0 if it implies none.
+
+        Sen's interval gives the standard error. Inflating the variance of Kendall's score would
+        not work: the score is bounded, so a steady rise could never be significant.
+        """
+        if not self._autocorrelation_adjustment:
+            return 0.0
+        (inflation, df), slope = self._autocorrelation_adjustment, self._line.slope
         z = compute_t_critical_value(Ratio(95, 100), inf)
         [endpoint] = self._select_sen_endpoints(z, [-1 if slope > 0 else 1])
+        # Tied slopes can put the endpoint at 0 or at the slope, however strong the evidence is.
+        if endpoint.sign() * slope.sign() <= 0 or endpoint == slope:
+            return 0.0
         stderr = (endpoint - slope) * inflation / Ratio.from_number(z)
-        return max(compute_t_p_value(float(slope / stderr), df), p) if stderr else p
+        return compute_t_p_value(float(slope / stderr), df)
 
     def _compute_mann_kendall_p_value(self) -> float:
         x_ties = kendall.count_tie_sizes(self._points.x.to_tuple())
@@ -226,10 +236,15 @@ class TheilSenFit(Fit):
         residuals, _ = self._line.compute_exact_residuals(self._points.x, self._points.y)
         if not any(residuals):
             return None
-        ranks = Points(
-            self._points.x, Column.from_integers(kendall.compute_doubled_midranks(residuals), 2)
-        )
-        inflation, df = compute_slope_variance_inflation(ranks, self._error_model)
-        if inflation.is_finite() and not inflation > 1:
+        rank_fit = self._fit_midranks(residuals)
+        inflation = compute_slope_variance_inflation(rank_fit)
+        if inflation == 1:
             return None
-        return inflation.sqrt_to_53_bits(), max(df, 1)
+        return inflation.sqrt_to_53_bits(), max(rank_fit.t_df, 1)
+
+    def _fit_midranks(self, values: Sequence[float]) -> LeastSquaresFit:
+        """Fit least squares to x and the ranks of `values`, under this line's error model."""
+        ranks = Column.from_integers(kendall.compute_doubled_midranks(values), 2)
+        return LeastSquaresFit(
+            Points(self._points.x, ranks), self._error_model, through_origin=False
+        )

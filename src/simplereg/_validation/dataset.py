@@ -1,7 +1,7 @@
 """Raw to validated columns: the rules for missing values and weights of every entry point."""
 
 from collections.abc import Iterable, Sequence
-from itertools import compress, count, pairwise
+from itertools import compress, count, islice, pairwise
 from math import lcm, nan
 from operator import countOf
 from typing import Any, Literal, NamedTuple
@@ -45,10 +45,11 @@ class Points(NamedTuple):
         container = self.y_container if self.y_container.kind else self.x_container
         return _build_output(results, self.dropped_indices, container)
 
-    def find_first_usable_index(self) -> int:
-        """Return the input index of the first point with a weight other than 0."""
+    def find_usable_index(self, rank: int) -> int:
+        """Return the input index of the point that follows `rank` others of nonzero weight."""
         weights = self.weights.to_tuple() if self.weights else ()
-        return self.to_input_index(next(compress(count(), weights), 0))
+        usable_indices = compress(count(), weights)
+        return self.to_input_index(next(islice(usable_indices, rank, None), rank))
 
     def to_input_index(self, index: int) -> int:
         for dropped_index in self.dropped_indices:
@@ -102,7 +103,7 @@ def validate_points(
     containers = get_container(x), get_container(y)
     points = validate_block(block, should_drop, time_scale, weight_sign, containers)
     if (time_scale := points.time_scale) and time_scale.kind == "aware" and points.x.length:
-        first_time = block.columns["x"][points.find_first_usable_index()]
+        first_time = block.columns["x"][points.find_usable_index(0)]
         return points._replace(time_scale=attach_zone(time_scale, first_time, block.time_type))
     return points
 
