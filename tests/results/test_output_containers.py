@@ -2,6 +2,7 @@
 
 import array
 import contextlib
+import gc
 import math
 import operator
 import pickle
@@ -288,29 +289,24 @@ def test_method_results_are_writable_and_independent():
     assert line.predict(make_array(X)).flags.writeable
 
 
-def test_series_from_temporary_result_is_writable():
-    residuals = fit(X, make_series(Y), missing="drop").residuals
-    residuals.iloc[0] = 9
-    assert residuals.iloc[0] == 9
-
-
-@pytest.mark.skipif(not HAS_COPY_ON_WRITE, reason="Cached reads are read-only before pandas 3.")
-def test_cached_series_needs_copy_for_writing_after_result_is_deleted():
+@pytest.mark.parametrize("name", LEAST_SQUARES_ATTRIBUTES)
+def test_every_read_gives_independent_writable_series(name):
     line = fit(X, make_series(Y), missing="drop")
-    line.residuals.sum()
-    residuals = line.residuals
+    first, second, third = (getattr(line, name) for _ in range(3))
+    frame, expected = pd.DataFrame({"a": second}, copy=False), first.iloc[0]
+    frame["b"] = getattr(line, name)
     del line
-    with pytest.raises(ValueError, match="read-only"):
-        residuals.iloc[0] = 9
-    writable = residuals.copy()
-    writable.iloc[0] = 9
-    assert writable.iloc[0] == 9
+    gc.collect()
+    frame.iloc[0] = third.iloc[0] = 99
+    assert (frame.iloc[0].tolist(), third.iloc[0], first.iloc[0]) == ([99, 99], 99, expected)
+    first.iloc[0] = 98
+    assert first.iloc[0] == 98
 
 
 def test_cached_read_does_not_copy_rows():
     line = fit([1, 2, 4], [3, 5, 8])
     assert line.residuals is line.residuals
-    for make_container in np.array, pd.Series, pl.Series:
+    for make_container in np.array, pl.Series:
         line = fit([1, 2, 4], make_container([3, 5, 8]))
         _, second, third = line.residuals, line.residuals, line.residuals
         assert np.shares_memory(np.asarray(second), np.asarray(third))

@@ -7,7 +7,7 @@ for all instances. Here, concurrent readers at worst repeat the computation.
 from functools import wraps
 from typing import TYPE_CHECKING
 
-from .._validation.array_adapters import copy_as_read_only, is_pandas_series
+from .._validation.array_adapters import make_row_getter
 
 if TYPE_CHECKING:
     from builtins import property as cached_property
@@ -27,20 +27,16 @@ else:
         return property(get_value)
 
     def per_row_property(method):
-        """Cache a container, and return views through which it cannot be changed."""
+        """Compute a container once, and return a view or a copy of it on each read."""
         name = method.__name__
 
         @wraps(method)
-        def get_view(self):
+        def get_rows(self):
             if name not in self._cache:
-                self._cache[name] = copy_as_read_only(rows := method(self))
-                # pandas copies a view on write only while its source is alive. An unshared Series
-                # stays writable after a temporary result is gone, as in fit(x, y).residuals.
-                if is_pandas_series(rows):
-                    return rows
-            return self._cache[name][:]
+                self._cache[name] = make_row_getter(method(self))
+            return self._cache[name]()
 
-        return property(get_view)
+        return property(get_rows)
 
 
 __all__ = ["cached_property", "per_row_property"]

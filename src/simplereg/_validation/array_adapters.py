@@ -109,14 +109,14 @@ def build_container(rows: tuple[float, ...], container: Container) -> Any:
     return library.Series(array, container.row_labels.view(), copy=False)
 
 
-def copy_as_read_only(rows: Any) -> Any:
-    """Return a copy of a result of `build_container` that no slice of the copy can modify."""
+def make_row_getter(rows: Any) -> Callable[[], Any]:
+    """Return a function that gives `rows` in a form through which they cannot be modified."""
     kind = _get_container_kind(rows.__class__)
-    if kind not in ("numpy", "pandas"):  # Tuples are immutable, and polars copies on write.
-        return rows
-    numpy = import_module("numpy")
-    array = numpy.frombuffer(numpy.asarray(rows).tobytes())  # A view of bytes is never writable.
-    return array if kind == "numpy" else type(rows)(array, rows.index.view(), copy=False)
+    if kind == "pandas":  # A read-only Series would make any frame that stores it read-only.
+        return lambda: rows.copy()
+    if kind == "numpy":  # A view of bytes can never be made writable.
+        rows = import_module("numpy").frombuffer(rows.tobytes())
+    return lambda: rows[:]  # Tuples are immutable, and polars copies on write.
 
 
 @lru_cache(maxsize=256)
