@@ -25,6 +25,7 @@ column's smallest nonzero value. Let g be the product of those two ulps, so that
 - For Σp, the second accumulator and the correction are below nu·S, far less than 2**53 ulps.
 """
 
+from itertools import product
 from math import dist, floor
 
 from .column import dot
@@ -33,12 +34,32 @@ PRODUCT_ERROR, SUM_ERROR = 2.0**-88, 2.0**-85
 MAX_NORM = 2.0**200
 MAX_EXACT_ROW_COUNT, MAX_EXACT_NORM_IN_ULPS = 512, 2.0**70
 
-# The precision assumed above also needs a C library with a fused multiply-add, so probe for it.
-HAS_EXTENDED_PRECISION = (
-    dot([1 + 2.0**-30, -1.0], [1 + 2.0**-30, 1 + 2.0**-29]) == 2.0**-60
-    and dot([1.0, 2.0**-60, 2.0**-120, -1.0, -(2.0**-60)], [1.0] * 5) == 2.0**-120
-    and sum([2.0**-60, -1.0], 1.0) == 2.0**-60
-)
+
+def _has_extended_precision() -> bool:
+    """Probe each assumption about the platform in the proof above.
+
+    The estimates need no probe: even plain summation of 2**11 terms is within 2**-36·S.
+    """
+    # `sumprod` gets each product's rounding error from the C library's `fma`, which may be inexact.
+    # These factors have 53 bits, and their products need all 106.
+    factors = 2**53 - 1, -(3**33), 7**18 * 5, -(2**52 + 2**27 - 1)
+    has_exact_products = all(
+        dot([float(a), -float(a * b)], [float(b), 1.0]) == a * b - int(float(a * b))
+        for a, b in product(factors, repeat=2)
+    )
+    # Terms this far apart survive only in separate floats, and not in a wider type.
+    huge, tiny = 2.0**200, 2.0**-200
+    has_three_accumulators = dot([huge, 1.0, tiny, -huge, -1.0], [1.0] * 5) == tiny
+    has_compensated_sum = sum([tiny, -1.0], 1.0) == sum([1.0, -1.0], tiny) == tiny
+    # The error of an addition is exact only if it rounds once, to nearest. An x87 rounds twice.
+    sums = [1.0 + term for term in (2.0**-54, 2.0**-53 + 2.0**-105)]
+    rounds_to_nearest = sums == [1.0, 1 + 2.0**-52]
+    return (
+        has_exact_products and has_three_accumulators and has_compensated_sum and rounds_to_nearest
+    )
+
+
+HAS_EXTENDED_PRECISION = _has_extended_precision()
 
 
 def sum_by_expansion(
