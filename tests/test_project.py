@@ -113,3 +113,12 @@ def test_docstring_examples_pass(public):
 def test_source_file_names_are_unique():
     names = [path.name for path in SOURCE.rglob("*.py") if path.stem != "__init__"]
     assert len(names) == len(set(names))
+
+
+def test_messages_are_ascii():
+    """Text that reaches a terminal or a file must encode under any code page."""
+    for path in set(SOURCE.rglob("*.py")) - set(SOURCE.glob("_plotting/*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        constants = {node for node in nodes if isinstance(node, ast.Constant)} - docstrings
+        assert [node.value for node in constants if not str(node.value).isascii()] == []

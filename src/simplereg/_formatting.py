@@ -6,6 +6,7 @@ from decimal import Decimal
 from math import floor, hypot, log10, ulp
 from operator import call
 from typing import Any, NamedTuple
+from unicodedata import category, east_asian_width
 
 from ._exact.affine import AffineFunction
 from ._exact.lazy_ratio import Rational
@@ -75,7 +76,7 @@ def format_dated_equation(
         return f"{text} since {since}" if since else text
     date_or_time = since.date() if since.time() == time() else since.replace(tzinfo=None)
     zone = f" {time_scale.format_zone(since)}" if since.tzinfo else ""
-    return f"{text} since {date_or_time}{zone}"
+    return f"{text} since {date_or_time}{_escape_control_characters(zone)}"
 
 
 def _get_utc_offset(x: Rational, time_scale: TimeScale) -> int:
@@ -100,36 +101,62 @@ def format_shifted_x(origin: Decimal) -> str:
 
 def format_summary(lines: Iterable[str]) -> str:
     """Join `lines`, wrapping long ones between words."""
-    from textwrap import TextWrapper  # Deferred, because it imports `re`.
+    return "\n".join(_wrap_line(_escape_control_characters(line)) for line in lines)
 
-    wrapper = TextWrapper(
-        _SUMMARY_WIDTH,
-        subsequent_indent="  ",
-        break_on_hyphens=False,
-        expand_tabs=False,
-        replace_whitespace=False,
-    )
-    return "\n".join(map(wrapper.fill, lines))
+
+def _wrap_line(line: str) -> str:
+    from textwrap import fill  # Deferred, because it imports `re`.
+
+    # `fill` counts characters. So reduce its width until any wide characters fit too.
+    wrapped, width = line, _SUMMARY_WIDTH
+    while max(map(_measure_width, wrapped.split("\n"))) > _SUMMARY_WIDTH:
+        wrapped = fill(line, width, subsequent_indent="  ", break_on_hyphens=False)
+        width -= 1
+    return wrapped
+
+
+def _measure_width(text: str) -> int:
+    """Return the number of terminal columns: 2 for a wide character, and 0 for a combining mark."""
+    if text.isascii():
+        return len(text)
+    spacing_characters = [c for c in text if category(c) not in ("Mn", "Me")]
+    return sum(1 + (east_asian_width(c) in ("W", "F")) for c in spacing_characters)
+
+
+def _escape_control_characters(text: str) -> str:
+    """Escape what a terminal would act on instead of showing, as a string literal does."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or category(c) == "Zs" else repr(c)[1:-1] for c in text)
 
 
 def format_coefficient_table(
     intercept_row: Sequence[float] | None, slope_row: Sequence[float], x_name: str | None
 ) -> list[str]:
     """Return aligned lines. A row has the estimate, and optionally the rest of `_TABLE_HEADER`."""
-    # A name that is long or has line breaks would break the alignment. The header has it in full.
-    slope_label = x_name if x_name and len(x_name) <= 14 and x_name.isprintable() else "x"
+    slope_label = _escape_control_characters(x_name or "x")
+    if _measure_width(slope_label) > 14:  # The summary's header has a long name in full.
+        slope_label = "x"
+    values_by_label = [(slope_label, slope_row)]
+    if intercept_row:
+        values_by_label.insert(0, ("(Intercept)", intercept_row))
+
+    # Drop digits until the table fits.
     for digits in range(6, 0, -1):  # pragma: no branch (one digit always fits)
         number, t = f"{{:.{digits}g}}".format, f"{{:.{min(digits, 4)}g}}".format
         formatters: Any = number, number, t, format_p_value, number, number
         rows = [_TABLE_HEADER[: len(slope_row) + 1]]
-        for label, values in ("(Intercept)", intercept_row), (slope_label, slope_row):
-            rows += [(label, *map(call, formatters, values))] if values else []
-        label_width, *widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows += [(label, *map(call, formatters, values)) for label, values in values_by_label]
+        label_width, *widths = [
+            max(map(_measure_width, cells)) for cells in zip(*rows, strict=True)
+        ]
         if label_width + sum(widths) + 2 * len(widths) <= _SUMMARY_WIDTH:
             break
-    return [
-        "  ".join([row[0].ljust(label_width), *map(str.rjust, row[1:], widths)]) for row in rows
-    ]
+    lines = []
+    for label, *cells in rows:
+        padding = " " * (label_width - _measure_width(label))
+        lines.append("  ".join([label + padding, *map(str.rjust, cells, widths)]))
+    return lines
 
 
 def format_p_value(p: float) -> str:
@@ -178,5 +205,11 @@ def _format_terms(
     slope_spec, constant_spec = spec or f".{slope_digits}g", spec or f".{constant_digits}g"
     if constant is None:
         return f"y = {slope:{slope_spec}}"
-    magnitude = format(abs(slope), slope_spec).removeprefix("+")
+    magnitude = format(abs(slope), _remove_sign_option(slope_spec))
     return f"y = {constant:{constant_spec}} {'-' if slope < 0 else '+'} {magnitude}"
+
+
+def _remove_sign_option(spec: str) -> str:
+    """Remove the sign from a format specification, where it follows any fill and alignment."""
+    start = max(spec.rfind(alignment, 0, 2) for alignment in "<>=^") + 1
+    return spec[:start] + spec[start:].lstrip("+- ")

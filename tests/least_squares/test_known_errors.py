@@ -74,7 +74,7 @@ def test_scalar_error_std_applies_to_new_observations():
     assert scalar.prediction_interval(3) == column.prediction_interval(3, weight=4)
     assert scalar.x_stderr(3, weight=9) == column.x_stderr(3, weight=9)
     for line in column, fit(X, Y, y_error_std=[1] * 6):
-        with pytest.raises(ValueError, match=r"Pass weight=.*1/σ²"):
+        with pytest.raises(ValueError, match=r"Pass weight=.*1/y_error_std\*\*2"):
             line.x_stderr(3)
 
 

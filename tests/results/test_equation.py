@@ -185,3 +185,18 @@ def test_datetime_equation_reproduces_line_outside_datetime_range(method, start,
 def test_duration_equation_counts_days_outside_timedelta_range():
     line = fit(np.array([10**10, 10**10 + 10], "m8[D]"), [5, 15], per="day")
     assert str(line) == "y = 5 + 1 per day since +10000000000 days, 0:00:00"
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ("+8.2f", "y =    +4.00 -     1.00 x"),
+        (" .1f", "y =  4.0 - 1.0 x"),
+        ("+06.1f", "y = +004.0 - 0001.0 x"),
+        (">+5.1f", "y =  +4.0 -   1.0 x"),
+        ("+<+5.1f", "y = +4.0+ - 1.0++ x"),
+        ("8.0e", "y =    4e+00 -    1e+00 x"),
+    ],
+)
+def test_each_term_has_one_sign(spec, expected):
+    assert format(fit([1, 2, 3], [3, 2, 1]), spec) == expected

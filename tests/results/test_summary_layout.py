@@ -1,7 +1,8 @@
 """The intervals, names, width and line breaks of `summary()`."""
 
 import math
-from datetime import timedelta
+import re
+from datetime import timedelta, timezone
 from statistics import NormalDist
 
 import pandas as pd
@@ -89,8 +90,7 @@ def test_summary_uses_series_names(method, make_series):
         (0, "0"),
         ("a" * 14, "a" * 14),
         ("mean_annual_household_income_in_constant_2015_$_after_taxes_and_transfers", "x"),
-        ("two\nlines", "x"),
-        ("tab\tseparated", "x"),
+        ("10\N{NO-BREAK SPACE}km", "10\N{NO-BREAK SPACE}km"),
     ],
 )
 def test_summary_prints_names_as_typed(name, table_label):
@@ -98,6 +98,33 @@ def test_summary_prints_names_as_typed(name, table_label):
     assert f"\nx: {name}\ny: {name}\n" in summary
     assert get_table(summary)[2].startswith(f"{table_label}  ")
     assert_layout(summary)
+
+
+@pytest.mark.parametrize(
+    ("name", "escaped"),
+    [
+        ("two\nlines", r"two\nlines"),
+        ("a\tb\r\0", r"a\tb\r\x00"),
+        ("\x1b[2J\x9b", r"\x1b[2J\x9b"),
+        ("é\N{RIGHT-TO-LEFT OVERRIDE}\ud800", r"é\u202e\ud800"),
+    ],
+    ids=["newline", "C0", "escape", "Unicode"],
+)
+def test_control_characters_are_escaped(name, escaped):
+    summary = fit(pd.Series(X, name=name), pd.Series(Y, name=name)).summary()
+    assert f"\nx: {escaped}\ny: {escaped}\n" in summary
+    assert get_table(summary)[2].startswith(f"{escaped}  ")
+    assert_layout(summary)
+    times = [time.replace(tzinfo=timezone(timedelta(0), name)) for time in TIMES]
+    assert str(fit(times, Y, per="day")).endswith(escaped)
+
+
+@pytest.mark.parametrize("name", ["温度", "温" * 7, "温" * 8, "a" + "温" * 99, "e\u0301" * 14])
+def test_layout_counts_terminal_columns(name):
+    summary = fit(pd.Series(X, name=name), pd.Series(Y, name=name)).summary()
+    assert f"x:{name}y:{name}" in "".join(summary.split())
+    assert get_table(summary)[2].startswith("x" if name.count("温") > 7 else name)
+    assert_layout(re.sub("[温度]", "##", summary).replace("\u0301", ""))
 
 
 def test_name_longer_than_one_line_is_wrapped_without_loss():

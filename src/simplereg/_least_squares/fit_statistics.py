@@ -453,7 +453,11 @@ class LeastSquaresLine(LineWithErrors):
             self._get_common_weight() if weight is None else validate_positive(weight, "weight")
         )
         if weight is None:
-            scale = "1/σ²" if self._has_known_errors() else "on the scale of the fit's weights"
+            scale = (
+                "1/y_error_std**2"
+                if self._has_known_errors()
+                else "on the scale of the fit's weights"
+            )
             raise ValueError(
                 f"This fit is weighted, so {method} depends on the new observation's weight. "
                 f"Pass weight=..., which is {scale}."

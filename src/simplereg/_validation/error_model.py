@@ -46,7 +46,7 @@ def choose_error_model(
     if kind not in ("auto", "classical"):
         raise ValueError(
             f'Pass y_error_std or standard_errors="{kind}", not both. To weight by error bars but '
-            "estimate the error variance from the residuals, pass 1/σ² as weights."
+            "estimate the error variance from the residuals, pass weights=1/y_error_std**2."
         )
     return ErrorModel("known")
 
