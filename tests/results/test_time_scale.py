@@ -2,6 +2,8 @@
 
 import math
 from datetime import datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -108,3 +110,13 @@ def test_format_and_summary_name_time_unit():
         "per week, and the intercept is at a duration of 0"
         in fit(DURATIONS, Y, per="week").summary()
     )
+
+
+@pytest.mark.parametrize(
+    "x",
+    [*map(Decimal, ["inf", "-inf", "sNaN", "1e999999999"]), -(10**400), Fraction(10**400, 3)],
+    ids=lambda x: type(x).__name__,
+)
+def test_as_time_gives_none_for_any_type_of_infinite_or_huge_number(x):
+    line = fit([timedelta(1), timedelta(2)], [2, 4], per="day")
+    assert (line.as_time(x), line.as_time([x, 1])) == (None, (None, timedelta(1)))

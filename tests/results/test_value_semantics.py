@@ -68,3 +68,9 @@ def test_to_dict_has_expected_keys_and_values():
 
 def test_help_describes_statistic():
     assert "Pearson" in pydoc.render_doc(LeastSquaresLine.r)
+
+
+@parametrize_estimators
+def test_copy_is_same_object(method):
+    line = method(X, Y)
+    assert copy.copy(line) is copy.deepcopy([line])[0] is line

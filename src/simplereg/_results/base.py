@@ -1,7 +1,7 @@
 """`Line`, the base class of every result, and `Fit`, a result that keeps its points."""
 
-from math import atan, isinf, nan
-from typing import Any, Literal, TypeVar, overload
+from math import atan, nan
+from typing import Any, Literal, Self, TypeVar, overload
 
 from .._exact.affine import AffineFunction
 from .._exact.column import Column
@@ -13,7 +13,13 @@ from .._validation.array_adapters import FloatColumn
 from .._validation.containers import is_scalar, open_column
 from .._validation.dataset import Points, validate_evaluation_points, validate_scalar
 from .._validation.datetimes import XValue, XValues
-from .._validation.scalars import Value, Values, convert_to_builtin, validate_number
+from .._validation.scalars import (
+    Value,
+    Values,
+    convert_to_builtin,
+    exceeds_float_range,
+    validate_number,
+)
 from .caching import cached_property, per_row_property
 
 Axes = TypeVar("Axes", bound=Any)  # A matplotlib Axes. The package does not require matplotlib.
@@ -149,13 +155,15 @@ class Line:
         >>> line.as_time(line.predict_x(500))
         datetime.datetime(2026, 2, 20, 0, 0)
         """
-        if not (time_scale := self._time_scale):
+        time_scale = self._time_scale
+        if not time_scale:
             raise ValueError("as_time requires a line fitted with per=, but this x is numeric.")
 
         def convert_to_time(value: object, index: int | None = None) -> Any:
             number = convert_to_builtin(value, "x", index)
-            is_infinite = isinstance(number, float) and isinf(number)
-            number = None if is_infinite else validate_number(number, "x", index)
+            if exceeds_float_range(number):
+                return None
+            number = validate_number(number, "x", index)
             return None if number is None else time_scale.to_time(Ratio.from_number(number))
 
         if is_scalar(x):
@@ -189,6 +197,12 @@ class Line:
 
     def __bool__(self) -> Literal[True]:  # Lets type checkers narrow `line and line.slope`.
         return True
+
+    def __copy__(self) -> Self:
+        return self  # It is immutable. The default would fit the points again.
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):

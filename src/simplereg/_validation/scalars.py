@@ -92,6 +92,13 @@ def convert_to_builtin(value: Any, name: str, index: int | None = None) -> Any:
     raise _make_non_numeric_error(value, name, index)
 
 
+def exceeds_float_range(number: Any) -> bool:
+    """Return whether a result of `convert_to_builtin` is infinite, or too large for a float."""
+    if isinstance(number, Decimal):  # abs() could overflow, and a comparison with NaN raises.
+        return not number.is_nan() and number.copy_abs() > MAX_MAGNITUDE
+    return number is not None and abs(number) > MAX_MAGNITUDE
+
+
 def check_denominator(
     denominator: int, name: str, index: int | None = None, factor_count: int = 1
 ) -> None:
