@@ -65,8 +65,9 @@ def deming(
         )
     error_ratio = ONE
     if x_error_std is not None:
-        x_std = validate_positive(x_error_std, "x_error_std")
-        error_ratio = validate_positive(y_error_std, "y_error_std") / x_std
+        x_std = validate_positive(x_error_std, "x_error_std", "If x has no error, use fit(x, y).")
+        y_std = validate_positive(y_error_std, "y_error_std", "If y has no error, use fit(y, x).")
+        error_ratio = y_std / x_std
     return DemingFit(points=validate_points(x, y, missing), error_ratio=error_ratio)
 
 

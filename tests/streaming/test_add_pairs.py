@@ -69,3 +69,15 @@ def test_add_pairs_accepts_common_row_types():
     accumulator = Accumulator()
     accumulator.add_pairs([*rows, (None, 1), (1, math.nan)], missing="drop")
     assert accumulator == make_accumulator(rows) != rows
+
+
+@pytest.mark.parametrize("width", [2, 3])
+def test_matrix_gives_same_sums_as_its_rows(width):
+    matrix = np.ma.masked_greater(np.random.default_rng(0).random((2100, width)), 0.99)
+    options = {"weighted": width == 3, "missing": "drop"}
+    for rows in matrix, matrix.filled(math.nan), matrix.astype(object), matrix.data > 0.5:
+        assert accumulate_pairs(rows, **options) == accumulate_pairs(rows.tolist(), **options)
+    matrix = np.ones((2100, width))
+    matrix[2050, 1] = math.inf
+    with pytest.raises(ValueError, match=r"y\[2050\] is inf"):
+        accumulate_pairs(matrix, **options)

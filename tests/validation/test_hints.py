@@ -15,7 +15,7 @@ import polars as pl
 import pytest
 from support.entry_points import assert_raises
 
-from simplereg import Accumulator, fit, rolling
+from simplereg import Accumulator, deming, fit, rolling, theil_sen
 
 
 class Money(Decimal):
@@ -126,3 +126,55 @@ def test_messages_show_value_as_passed():
 def test_weight_is_validated_with_infinite_replicates():
     with assert_raises(ValueError, "weight must be greater than 0"):
         fit([1, 2, 3], [1, 2, 4]).x_interval(2, replicates=float("inf"), weight=-1)
+
+
+@pytest.mark.parametrize("make_column", [list, np.array, pd.Series, pl.Series])
+def test_text_column_error_names_first_cell_that_is_not_number(method, make_column):
+    cells = ["1.2", "0.8", "<0.5", "n/a", "0.4"]
+    with assert_raises(TypeError, "y[2] is '<0.5'", "not a number", "None", "float()"):
+        method(range(5), make_column(cells))
+    with assert_raises(TypeError, "x[2] is '<0.5'"):
+        method(make_column(cells), range(5))
+    y = [float(cell) if cell[0].isdigit() else None for cell in cells]
+    assert method(range(5), y, missing="drop").n == 3
+
+
+def test_text_cell_is_found_in_csv_rows_and_method_arguments():
+    frame = pd.read_csv(StringIO("x,y\n1,\n2,0.8\n3,<0.5\n"))
+    with assert_raises(TypeError, "y[2] is '<0.5'"):
+        Accumulator().add_pairs(frame.itertuples(index=False))
+    with assert_raises(TypeError, "y[2] is '<0.5'"):
+        fit([1, 2], [1, 2]).predict_x(frame.y)
+    with assert_raises(TypeError, "y[2] is '<0.5'"):
+        list(rolling(map(timedelta, frame.x), frame.y, 2, per="day", missing="drop"))
+
+
+def test_rolling_does_not_read_ahead_to_report_text():
+    cells = iter(["1.2", "<0.5"])
+    with assert_raises(TypeError, "y[0] is '1.2'", "Use None for text that is not a number"):
+        list(rolling(range(2), cells, 2))
+    assert list(cells) == ["<0.5"]
+
+
+def test_hints_for_zero_error_work():
+    x, counts = [1, 2, 3, 4], [4, 1, 0, 9]
+    with assert_raises(ValueError, "y_error_std[2]", "1 for a count of 0", 'missing="drop"'):
+        fit(x, counts, y_error_std=np.sqrt(counts))
+    assert fit(x, counts, y_error_std=[2, 1, 1, 3]).n == 4
+    assert fit(x, counts, y_error_std=[2, 1, None, 3], missing="drop").n == 3
+    with assert_raises(ValueError, "y_error_std must", "leave y_error_std out"):
+        fit(x, counts, y_error_std=0)
+    with assert_raises(ValueError, "x_error_std must", "use fit(x, y)"):
+        deming(x, counts, x_error_std=0, y_error_std=1)
+    with assert_raises(ValueError, "weight[1] must", "use None"):
+        fit(x, counts).prediction_interval([1, 2], weight=[1, 0])
+    assert np.isnan(fit(x, counts).prediction_interval([1, 2], weight=[1, None]).low[1])
+
+
+@pytest.mark.parametrize("method", [fit, theil_sen])
+def test_hint_for_integer_years_keeps_batch_means(method):
+    years, y = range(2000, 2012), [1, 2, 4, 5, 5, 4, 3, 4, 6, 8, 9, 9]
+    with assert_raises(TypeError, "x[0]", "leave per= out", 'standard_errors="batch-means"'):
+        method(years, y, per="decade")
+    expected = method(map(timedelta, years), y, per="day").slope_p
+    assert method(years, y, standard_errors="batch-means").slope_p == expected

@@ -10,7 +10,7 @@ import pytest
 from support.entry_points import assert_raises
 from support.oracle import to_reprs
 
-from simplereg import fit
+from simplereg import Accumulator, fit
 
 COLUMNS_WITH_MISSING_VALUE = {
     "None": [1, None, 3, 4, 5],
@@ -59,3 +59,26 @@ def test_large_integers_stay_exact_in_nullable_column(method):
     x = [2**60 + 1, None, 2**60 + 2]
     for column in pd.Series(x, dtype="Int64"), pd.Categorical(pd.array(x)), pl.Series(x):
         assert method(column, [1, 2, 3], missing="drop").slope == 2
+
+
+@pytest.mark.parametrize("invalid", [0, -1, Decimal("-0.5")])
+def test_precision_of_dropped_row_need_not_be_positive(invalid):
+    x, y, values = [1, 2, 3, 4], [2, None, 5, 9], [1, invalid, 2, 1]
+    for name in "weights", "y_error_std":
+        line = fit(x, y, missing="drop", **{name: values})
+        assert line.to_dict() == fit([1, 3, 4], [2, 5, 9], **{name: [1, 2, 1]}).to_dict()
+        with assert_raises(ValueError, f"{name}[3]", "-2"):
+            fit(x, y, missing="drop", **{name: [*values[:3], -2]})
+    assert math.isnan(line.x_stderr(y, weight=values)[1])
+    sums = Accumulator()
+    sums.add(1, None, invalid, missing="drop")
+    sums.add_columns(x, y, weights=values, missing="drop")
+    assert sums.n == 3
+
+
+def test_invalid_weight_in_later_block_has_its_input_index():
+    y, weights = [1] * 3000, [1] * 3000
+    y[5] = y[2500] = None
+    weights[2600] = -1
+    with assert_raises(ValueError, "weights[2600] is negative"):
+        Accumulator().add_columns(range(3000), y, weights=weights, missing="drop")

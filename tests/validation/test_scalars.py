@@ -141,7 +141,7 @@ def test_integer_and_boolean_options_are_validated():
         (Decimal("0." + "1" * 1_000_000), ValueError, "limit of 600 digits"),
         (Fraction(3**2000 + 1, 3**2000), ValueError, "limit of 600 digits"),
         ("1.5", TypeError, "'1.5' (str). Convert text"),
-        ("n/a", TypeError, "Use None for a missing value"),
+        ("n/a", TypeError, "use None for a missing value"),
         (np.float64("inf"), ValueError, "is inf"),
         (np.str_("1"), TypeError, "Convert text"),
         (1j, TypeError, "(complex). Use real numbers"),

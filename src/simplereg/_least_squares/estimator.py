@@ -4,7 +4,6 @@ from math import nan
 
 from .._exact.affine import AffineFunction
 from .._exact.approximate_sums import compute_moments
-from .._exact.column import Column
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import ZERO, divide_to_float
 from .._results.base import Fit
@@ -13,7 +12,7 @@ from .._results.intervals import CoefficientCovariance
 from .._results.serialization import register_for_pickle
 from .._validation.array_adapters import FloatColumn
 from .._validation.containers import is_scalar
-from .._validation.dataset import Points, validate_points
+from .._validation.dataset import ERROR_STDS, Points, validate_points
 from .._validation.datetimes import Per, XValues, validate_per
 from .._validation.error_model import (
     CLASSICAL,
@@ -21,10 +20,11 @@ from .._validation.error_model import (
     ErrorModel,
     StandardErrors,
     choose_error_model,
+    convert_std_to_weight,
     convert_stds_to_weights,
     validate_row_order_model,
 )
-from .._validation.options import Missing, validate_flag, validate_positive
+from .._validation.options import Missing, validate_flag
 from .._validation.scalars import Value, Values
 from .assumption_checks import format_assumption_warnings, format_outlier_warnings
 from .covariance import (
@@ -102,26 +102,32 @@ def fit(
     (0.9, (-0.3, 0.9, -0.9, 0.3))
     """
     # Defaults skip their validation, which would take 5% of a small fit.
-    through_origin = through_origin is not False and validate_flag(through_origin, "through_origin")
-    time_scale, error_model = None if per is None else validate_per(per), CLASSICAL
-    if time_scale or standard_errors != "auto" or lags is not None or y_error_std is not None:
+    if through_origin is not False:
+        through_origin = validate_flag(through_origin, "through_origin")
+    time_scale, error_model = None, CLASSICAL
+    if per is not None or standard_errors != "auto" or lags is not None or y_error_std is not None:
+        time_scale = validate_per(per)
         error_model = choose_error_model(
-            standard_errors, per is not None, lags, weights is not None, y_error_std is not None
+            standard_errors,
+            has_times=per is not None,
+            lags=lags,
+            has_weights=weights is not None,
+            has_known_errors=y_error_std is not None,
         )
 
-    if weights is not None:
-        points = validate_points(x, y, missing, time_scale, weights=weights)
-    elif y_error_std is None:
-        points = validate_points(x, y, missing, time_scale)
+    if y_error_std is None:
+        points = validate_points(x, y, missing, time_scale, weights)
     elif is_scalar(y_error_std):
-        std = validate_positive(y_error_std, "y_error_std")  # type: ignore[arg-type]
-        weight = convert_stds_to_weights(Column.from_integers([std.numerator], std.denominator))
+        # The model keeps this weight, as the default for a new observation.
+        weight = convert_std_to_weight(y_error_std)
+        error_model = error_model._replace(common_weight=weight.get_exact_value(0))
         points = validate_points(x, y, missing, time_scale)
         points = points._replace(weights=weight.with_values(weight.to_tuple() * points.x.length))
-        error_model = error_model._replace(common_weight=weight.get_exact_value(0))
     else:
-        points = validate_points(x, y, missing, time_scale, "positive", y_error_std=y_error_std)
-        points = points._replace(weights=points.weights and convert_stds_to_weights(points.weights))
+        points = validate_points(x, y, missing, time_scale, y_error_std, ERROR_STDS)
+        assert points.weights  # For now, they hold each σ.
+        points = points._replace(weights=convert_stds_to_weights(points.weights))
+
     if error_model.kind in ("newey-west", "ar1"):
         error_model = validate_row_order_model(error_model, points)
     return LeastSquaresFit(points, error_model, through_origin)

@@ -11,7 +11,13 @@ from .._exact.sums import Sums
 from .._least_squares.fit_statistics import LeastSquaresLine
 from .._time_scale import TimeScale
 from .._validation.containers import RawColumns, iter_column_blocks, iter_row_blocks, open_columns
-from .._validation.dataset import MISSING_VALUE_HINT, check_weight, validate_block, validate_scalar
+from .._validation.dataset import (
+    MISSING_VALUE_HINT,
+    WEIGHTS,
+    make_weight_error,
+    validate_block,
+    validate_scalar,
+)
 from .._validation.datetimes import Per, XValue, XValues, validate_per
 from .._validation.error_model import StreamStandardErrors, choose_stream_error_model
 from .._validation.options import Missing, should_drop_missing, validate_flag
@@ -196,7 +202,8 @@ class Accumulator:
         2
         """
         names = ("x", "y", "weights") if validate_flag(weighted, "weighted") else ("x", "y")
-        self._add_blocks(iter_row_blocks(rows, names), should_drop_missing(missing))
+        blocks = iter_row_blocks(rows, names, has_times=self._time_scale is not None)
+        self._add_blocks(blocks, should_drop_missing(missing))
 
     def add_columns(
         self, x: XValues, y: Values, *, weights: Values | None = None, missing: Missing = "raise"
@@ -385,8 +392,9 @@ class Accumulator:
         """Return the state of one point. A missing value raises if `missing_hint` is given."""
         p, time_scale = validate_scalar(x, "x", self._time_scale)
         q, w = validate_number(y, "y"), validate_number(weight, "weight")
-        check_weight(w, "weight", None, "nonnegative")
         if p is not None and q is not None and w is not None:
+            if w < 0:
+                raise make_weight_error(w, WEIGHTS, "weight")
             ratios = p.as_integer_ratio(), q.as_integer_ratio(), w.as_integer_ratio()
             return AccumulatorState(Sums.from_point(*ratios), time_scale)
         if missing_hint:

@@ -14,7 +14,7 @@ from .._validation.dataset import make_missing_value_error, validate_scalar
 from .._validation.datetimes import Per, XValues, attach_zone, validate_duration, validate_per
 from .._validation.error_model import ErrorModel, StreamStandardErrors, choose_stream_error_model
 from .._validation.options import Missing, should_drop_missing, validate_count, validate_positive
-from .._validation.scalars import Value, Values, validate_number
+from .._validation.scalars import Value, Values, check_text_is_numeric, validate_number
 from .window import SlidingWindow
 
 _EXHAUSTED = object()
@@ -121,8 +121,14 @@ def _iter_window_lines(
             if x is _EXHAUSTED or y is _EXHAUSTED:
                 raise make_length_mismatch_error("x" if x is _EXHAUSTED else "y", index)
             raw_x = x
-            x, time_scale = validate_scalar(x, "x", time_scale, index, raw.time_type)
-            y = validate_number(y, "y", index)
+            try:
+                x, time_scale = validate_scalar(x, "x", time_scale, index, raw.time_type)
+                y = validate_number(y, "y", index)
+            except TypeError:
+                if not time_scale:
+                    check_text_is_numeric(x, raw.columns["x"], "x")
+                check_text_is_numeric(y, raw.columns["y"], "y")
+                raise
             if x is not None and y is not None:
                 window.push(index, x, y)
                 if time_scale and time_scale.kind == "aware" and not time_scale.zone:

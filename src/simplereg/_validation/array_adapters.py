@@ -182,6 +182,12 @@ def is_data_frame(value: object) -> bool:
     return bool(get_shape(value)) and _get_declared_attribute(value, "columns") is not None
 
 
+def is_matrix(value: Any, column_count: int) -> bool:
+    """Return whether `value` is an array whose `column_count` columns can be sliced."""
+    shape = get_shape(value) or ()
+    return shape[1:] == (column_count,) and get_exporter(value.__class__) is not None
+
+
 def is_pandas_series(value: object) -> bool:
     return hasattr(type(value), "iloc")
 

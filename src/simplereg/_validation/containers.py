@@ -188,7 +188,7 @@ def _get_length(column: Any) -> int | None:
 # Rows
 
 
-def iter_row_blocks(rows: Any, names: Sequence[str]) -> Iterator[RawColumns]:
+def iter_row_blocks(rows: Any, names: Sequence[str], has_times: bool) -> Iterator[RawColumns]:
     """Transpose rows with one value for each of `names` into blocks of CHUNK_SIZE rows."""
     if isinstance(rows, Mapping) or array_adapters.is_data_frame(rows):
         raise TypeError(
@@ -196,6 +196,10 @@ def iter_row_blocks(rows: Any, names: Sequence[str]) -> Iterator[RawColumns]:
             "Pass its two columns to add_columns(), or a mapping's .items()."
         )
     array_adapters.unwrap_array(rows, "rows")  # Rejects units. Each row carries its own mask.
+    if array_adapters.is_matrix(rows, len(names)):  # Iterating would create an array for each row.
+        columns = {name: rows[:, index] for index, name in enumerate(names)}
+        yield from iter_column_blocks(open_columns(columns, has_times, is_streaming=True))
+        return
     if not isinstance(rows, (Iterable, Sized)):
         raise TypeError(f"{describe_value(rows, 'rows')}. Pass an iterable, such as a list.")
     iterator, width, start = _call_container_method(iter, rows, "rows"), len(names), 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, count, islice, pairwise
 from math import lcm, nan
 from operator import countOf
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from .._exact.column import CHUNK_SIZE, Column, norm, reduce_to_lowest_terms, split_into_chunks
 from .._exact.ratio import Ratio
@@ -22,11 +22,35 @@ from .array_adapters import (
 from .containers import RawColumns, check_labels_match, is_scalar, materialize_columns, open_columns
 from .datetimes import XValues, attach_zone, validate_time, validate_times
 from .options import should_drop_missing
-from .scalars import Number, Values, check_denominator, format_location, validate_number
+from .scalars import (
+    Number,
+    Values,
+    check_denominator,
+    check_text_is_numeric,
+    format_location,
+    validate_number,
+)
 
-WeightSign = Literal["positive", "nonnegative"]
 MISSING_VALUE_HINT = 'Fill it in, or pass missing="drop" to leave out such rows.'
 _TUPLE_CONTAINERS = TUPLE_CONTAINER, TUPLE_CONTAINER
+
+
+class WeightRule(NamedTuple):
+    """The name and the valid range of a parameter that gives the precision of each row."""
+
+    name: str
+    allows_zero: bool
+    hint: str
+
+
+WEIGHTS = WeightRule("weights", True, "A weight is a precision, 1/variance: use 0 or more.")
+ERROR_STDS = WeightRule(
+    "y_error_std",
+    False,
+    "Use the row's real uncertainty, such as 1 for a count of 0. To leave the row out, use None "
+    'and pass missing="drop".',
+)
+_OBSERVATION_WEIGHTS = WeightRule("weight", False, "To get nan for this row, use None.")
 
 
 class Points(NamedTuple):
@@ -52,9 +76,7 @@ class Points(NamedTuple):
         return self.to_input_index(next(islice(usable_indices, rank, None), rank))
 
     def to_input_index(self, index: int) -> int:
-        for dropped_index in self.dropped_indices:
-            index += dropped_index <= index
-        return index
+        return _to_input_index(index, self.dropped_indices)
 
 
 class EvaluationPoints(NamedTuple):
@@ -77,51 +99,67 @@ def validate_points(
     y: Values,
     missing: str,
     time_scale: TimeScale | None = None,
-    weight_sign: WeightSign = "nonnegative",
-    **weights: Any,
+    weights: Any = None,
+    weight_rule: WeightRule = WEIGHTS,
 ) -> Points:
-    """Validate x, y and an optional third column, which error messages name by its keyword."""
+    """Validate x, y and optional `weights`, which `weight_rule` names and limits."""
     should_drop = missing != "raise" and should_drop_missing(missing)
-    if not (weights or time_scale):  # The most common call. On 10 points, this path saves 28%.
-        p = x if type(x) is list else export_numeric_vector(x)
-        q = y if type(y) is list else export_numeric_vector(y)
-        if p and q and len(p) == len(q):
-            containers = _TUPLE_CONTAINERS
-            if p is not x or q is not y:
-                check_labels_match({"x": x, "y": y})
-                containers = get_container(x), get_container(y)
-            # Skip this for long columns, where a missing value would repeat a costly conversion.
-            if (
-                len(p) <= CHUNK_SIZE
-                and (x_column := _convert_floats_and_ints(p))
-                and (y_column := _convert_floats_and_ints(q))
-            ):
-                return Points(x_column, y_column, None, (), None, *containers)
-            return validate_block(RawColumns({"x": p, "y": q}), should_drop, containers=containers)
-    raw = open_columns({"x": x, "y": y, **weights}, time_scale is not None)
-    block = materialize_columns(raw)
+    if weights is None and not time_scale:
+        points = _validate_plain_columns(x, y, should_drop)
+        if points:
+            return points
+
+    columns = {"x": x, "y": y}
+    if weights is not None:
+        columns[weight_rule.name] = weights
+    block = materialize_columns(open_columns(columns, has_times=time_scale is not None))
     containers = get_container(x), get_container(y)
-    points = validate_block(block, should_drop, time_scale, weight_sign, containers)
-    if (time_scale := points.time_scale) and time_scale.kind == "aware" and points.x.length:
+    points = validate_block(block, should_drop, time_scale, weight_rule, containers)
+
+    # Aware times are shown in the zone of the first usable one.
+    time_scale = points.time_scale
+    if time_scale and time_scale.kind == "aware" and points.x.length:
         first_time = block.columns["x"][points.find_usable_index(0)]
         return points._replace(time_scale=attach_zone(time_scale, first_time, block.time_type))
     return points
+
+
+def _validate_plain_columns(x: XValues, y: Values, should_drop: bool) -> Points | None:
+    """Validate two lists or numeric arrays of equal length. Return None for any other input.
+
+    This is the most common call. Without this path, a fit of 10 points is 1.35× slower.
+    """
+    p = x if type(x) is list else export_numeric_vector(x)
+    q = y if type(y) is list else export_numeric_vector(y)
+    if not p or not q or len(p) != len(q):
+        return None
+
+    containers = _TUPLE_CONTAINERS
+    if p is not x or q is not y:  # Only an array can have labels.
+        check_labels_match({"x": x, "y": y})
+        containers = get_container(x), get_container(y)
+
+    # Expect clean values only in short columns, where a missing value repeats little work.
+    if len(p) <= CHUNK_SIZE:
+        x_column, y_column = _convert_floats_and_ints(p), _convert_floats_and_ints(q)
+        if x_column and y_column:
+            return Points(x_column, y_column, None, (), None, *containers)
+    return validate_block(RawColumns({"x": p, "y": q}), should_drop, containers=containers)
 
 
 def validate_block(
     block: RawColumns,
     should_drop: bool,
     time_scale: TimeScale | None = None,
-    weight_sign: WeightSign = "nonnegative",
+    weight_rule: WeightRule = WEIGHTS,
     containers: tuple[Container, Container] = _TUPLE_CONTAINERS,
 ) -> Points:
     """Validate a block of x, y and optional weights."""
-    is_weighted = len(block.columns) == 3
-    columns, dropped_indices, time_scale = _validate_columns(
-        block, should_drop, time_scale, weight_sign if is_weighted else None
-    )
-    weights = columns[2] if is_weighted else None
-    return Points(columns[0], columns[1], weights, dropped_indices, time_scale, *containers)
+    columns, dropped_indices, time_scale = _validate_columns(block, should_drop, time_scale)
+    weights = columns.get(weight_rule.name)
+    if weights:
+        _check_weights(weights, weight_rule, dropped_indices, block.start)
+    return Points(columns["x"], columns["y"], weights, dropped_indices, time_scale, *containers)
 
 
 def validate_evaluation_points(
@@ -134,11 +172,16 @@ def validate_evaluation_points(
             return EvaluationPoints(Column.from_floats([]), (0,), True)
         numerator, denominator = number.as_integer_ratio()
         return EvaluationPoints(Column.from_integers([numerator], denominator), (), True)
-    named = {name: values} if weights is None else {name: values, "weight": weights}
-    block = materialize_columns(open_columns(named, time_scale is not None))
-    weight_sign: WeightSign | None = None if weights is None else "positive"
-    columns, dropped_indices, _ = _validate_columns(block, True, time_scale, weight_sign)
-    return EvaluationPoints(columns[0], dropped_indices, False, get_container(values), *columns[1:])
+
+    arguments = {name: values}
+    if weights is not None:
+        arguments[_OBSERVATION_WEIGHTS.name] = weights
+    block = materialize_columns(open_columns(arguments, has_times=time_scale is not None))
+    columns, dropped_indices, _ = _validate_columns(block, True, time_scale)
+    weights = columns.get(_OBSERVATION_WEIGHTS.name)
+    if weights:
+        _check_weights(weights, _OBSERVATION_WEIGHTS, dropped_indices)
+    return EvaluationPoints(columns[name], dropped_indices, False, get_container(values), weights)
 
 
 def validate_scalar(
@@ -152,77 +195,96 @@ def validate_scalar(
     if not time_scale:
         return validate_number(value, name, index), None
     nanoseconds, time_scale = validate_time(value, time_scale, name, index, time_type)
-    return None if nanoseconds is None else Ratio(1, time_scale.unit) * nanoseconds, time_scale
+    if nanoseconds is None:
+        return None, time_scale
+    return Ratio(1, time_scale.unit) * nanoseconds, time_scale
 
 
-def check_weight(weight: Number | None, name: str, index: int | None, sign: WeightSign) -> None:
-    if weight is None or weight > 0:
-        return
-    location = format_location(name, index)
-    if sign == "positive":
-        raise ValueError(f"{location} must be greater than 0, got {float(weight):g}.")
-    if weight < 0:
-        raise ValueError(
-            f"{location} is negative ({float(weight):g}). "
-            "A weight is a precision, 1/variance: use 0 or more."
-        )
+def make_weight_error(weight: Number, rule: WeightRule, location: str) -> ValueError:
+    if rule.allows_zero:
+        return ValueError(f"{location} is negative ({float(weight):g}). {rule.hint}")
+    return ValueError(f"{location} must be greater than 0, got {float(weight):g}. {rule.hint}")
 
 
 def make_missing_value_error(name: str, index: int | None) -> ValueError:
     return ValueError(f"{format_location(name, index)} is missing. {MISSING_VALUE_HINT}")
 
 
+def _check_weights(
+    weights: Column, rule: WeightRule, dropped_indices: Sequence[int], start: int = 0
+) -> None:
+    """Check the weights of the kept rows, in a block whose first row has the index `start`."""
+    values = weights.to_tuple()
+    least = min(values, default=1)
+    if least > 0 or (least == 0 and rule.allows_zero):
+        return
+    index = next(i for i, w in enumerate(values) if w < 0 or (w == 0 and not rule.allows_zero))
+    location = format_location(rule.name, start + _to_input_index(index, dropped_indices))
+    raise make_weight_error(weights.get_exact_value(index), rule, location)
+
+
 def _validate_columns(
-    block: RawColumns,
-    should_drop: bool,
-    time_scale: TimeScale | None,
-    weight_sign: WeightSign | None,
-) -> tuple[list[Column], tuple[int, ...], TimeScale | None]:
+    block: RawColumns, should_drop: bool, time_scale: TimeScale | None
+) -> tuple[dict[str, Column], tuple[int, ...], TimeScale | None]:
     """Return the complete rows, the indices of the others, and the time scale with its kind.
 
-    `time_scale` applies to the first column, and `weight_sign` to the last.
+    `time_scale` applies to the column named "x".
     """
-    validated = []
-    missing_indices: set[int] = set()
-    for position, (name, values) in enumerate(block.columns.items()):
-        unit = None
-        if time_scale and position == 0:
-            values, time_scale = validate_times(
-                values, time_scale, name, block.start, block.time_type
-            )
-            unit = time_scale.unit
-        column = _convert_nanoseconds(values, unit) if unit else _convert_floats_and_ints(values)
-        if not column:
-            values, indices = _validate_each_value(values, name, block.start)
-            if indices and not should_drop:
-                raise make_missing_value_error(name, block.start + indices[0])
-            missing_indices.update(indices)
-        validated.append((name, values, column, unit))
-    if weight_sign and not (column and min(values, default=1) > 0):
-        for index, weight in enumerate(values, block.start):
-            check_weight(weight, name, index, weight_sign)
+    values_by_name, units = dict(block.columns), {}
+    if time_scale:
+        times, time_scale = validate_times(
+            block.columns["x"], time_scale, "x", block.start, block.time_type
+        )
+        values_by_name["x"], units["x"] = times, time_scale.unit
 
-    columns, dropped_indices = [], tuple(sorted(missing_indices))
-    for name, values, column, unit in validated:
-        if dropped_indices or not column:
-            kept = _delete_indices(values, dropped_indices)
-            column = _convert_nanoseconds(kept, unit) if unit else _convert_floats_and_ints(kept)
-            if not column:
-                all_indices = range(block.start, block.start + len(values))
-                kept_indices = _delete_indices(all_indices, dropped_indices)
-                column = _convert_to_common_denominator(kept, kept_indices, name, unit or 1)
-        columns.append(column)
+    # Most columns convert in bulk. Validate the others value by value, to find the missing rows.
+    columns: dict[str, Column] = {}
+    missing_indices: set[int] = set()
+    for name, values in values_by_name.items():
+        column = _convert_in_bulk(values, units.get(name))
+        if column:
+            columns[name] = column
+            continue
+        values_by_name[name], indices = _validate_each_value(values, name, block.start)
+        if indices and not should_drop:
+            raise make_missing_value_error(name, block.start + indices[0])
+        missing_indices.update(indices)
+
+    # A row that is missing in one column is deleted from all of them.
+    dropped_indices = tuple(sorted(missing_indices))
+    for name, values in values_by_name.items():
+        if name in columns and not dropped_indices:
+            continue
+        kept = _delete_indices(values, dropped_indices)
+        column = _convert_in_bulk(kept, units.get(name))
+        if not column:
+            all_indices = range(block.start, block.start + len(values))
+            kept_indices = _delete_indices(all_indices, dropped_indices)
+            column = _convert_to_common_denominator(kept, kept_indices, name, units.get(name, 1))
+        columns[name] = column
     return columns, dropped_indices, time_scale
+
+
+def _convert_in_bulk(values: Sequence[Any], unit: int | None) -> Column | None:
+    """Convert numbers, or nanoseconds to a `unit`. Return None if any value needs validation."""
+    if not unit:
+        return _convert_floats_and_ints(values)
+    try:  # In lowest terms, dates become small integers.
+        return Column.from_integers(*reduce_to_lowest_terms(values, unit))
+    except TypeError:  # A time is missing, or has a fraction of a nanosecond.
+        return None
 
 
 def _convert_floats_and_ints(values: Sequence[Any]) -> Column | None:
     """Convert finite floats and ints, or NumPy's, without a Python loop. Otherwise return None."""
     first_type = type(values[0]) if values else int
     if first_type is not float and first_type is not int:
+        # Without this, a list of NumPy scalars is 7× slower.
         builtin_type = get_builtin_type(first_type)
         if not builtin_type or countOf(map(type, values), first_type) < len(values):
             return None
         values, first_type = list(map(builtin_type, values)), builtin_type
+
     chunks, norms, is_mixed = split_into_chunks(values), [], False
     for chunk in chunks:
         types = [*map(type, chunk)]
@@ -235,16 +297,12 @@ def _convert_floats_and_ints(values: Sequence[Any]) -> Column | None:
             return None
     if not is_mixed:
         return Column(chunks, norms, first_type is float)
+
+    # Mixed values become floats, unless that would round an integer.
     floats = [tuple(map(float, chunk)) for chunk in chunks]
-    return Column(floats, norms, True) if max(norms) < 2.0**52 or floats == chunks else None
-
-
-def _convert_nanoseconds(nanoseconds: Sequence[Any], unit: int) -> Column | None:
-    """Divide by `unit` in lowest terms, so that dates become small integers."""
-    try:
-        return Column.from_integers(*reduce_to_lowest_terms(nanoseconds, unit))
-    except TypeError:  # A time is missing, or has a fraction of a nanosecond.
-        return None
+    if max(norms) < 2.0**52 or floats == chunks:
+        return Column(floats, norms, True)
+    return None
 
 
 def _validate_each_value(
@@ -259,8 +317,12 @@ def _validate_each_value(
         if not (type(value) is float and value - value == 0.0)
         and not (type(value) is int and value.bit_length() < 1024)
     ]
-    for index in unchecked_indices:
-        numbers[index] = validate_number(numbers[index], name, start + index)
+    try:
+        for index in unchecked_indices:
+            numbers[index] = validate_number(numbers[index], name, start + index)
+    except TypeError:
+        check_text_is_numeric(numbers[index], values, name, start)
+        raise
     return numbers, [index for index in unchecked_indices if numbers[index] is None]
 
 
@@ -276,6 +338,14 @@ def _convert_to_common_denominator(
             check_denominator(common, name, index)
     scaled = [a * (common // b) for a, b in zip(numerators, denominators, strict=True)]
     return Column.from_integers(scaled, common * unit)
+
+
+def _to_input_index(index: int, dropped_indices: Sequence[int]) -> int:
+    """Convert an index among the kept rows to one among all rows."""
+    for dropped_index in dropped_indices:
+        if dropped_index <= index:
+            index += 1
+    return index
 
 
 def _delete_indices(values: Sequence[Any], sorted_indices: Sequence[int]) -> Sequence[Any]:
@@ -294,6 +364,7 @@ def _build_output(
     values = tuple(results)
     if dropped_indices:
         rows: list[float] = []
+        # Of the rows so far, all but the inserted nans have come from `values`.
         for inserted_count, index in enumerate(dropped_indices):
             rows += values[len(rows) - inserted_count : index - inserted_count]
             rows.append(nan)

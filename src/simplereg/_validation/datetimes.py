@@ -145,7 +145,9 @@ def _make_non_time_error(value: object, name: str, index: int | None) -> TypeErr
     )
     if isinstance(value, Number):
         hint += (
-            " For an x in the unit already, use line.as_time(x). To fit numbers, leave per= out."
+            " For an x in the unit already, use line.as_time(x). To fit numbers, such as years, "
+            'leave per= out, and pass standard_errors="batch-means" to fit or theil_sen, so that '
+            "they still allow for autocorrelation."
         )
     elif isinstance(value, (str, bytes)):
         hint = DATE_TEXT_HINT

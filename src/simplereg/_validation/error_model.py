@@ -1,12 +1,12 @@
 """`ErrorModel`: the assumptions about the errors in y that the options of `fit` select."""
 
 from itertools import compress, count, pairwise, repeat
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from .._exact.column import Column
 from .._exact.ratio import Ratio
 from .dataset import Points
-from .options import check_choice, validate_count
+from .options import check_choice, validate_count, validate_positive
 
 StandardErrors = Literal["auto", "classical", "hc3", "batch-means", "newey-west", "ar1"]
 StreamStandardErrors = Literal["auto", "classical"]
@@ -88,6 +88,13 @@ def _check_time_order(points: Points, kind: str) -> None:
                 f'standard_errors="{kind}" needs distinct times, sorted by x. '
                 'standard_errors="batch-means" accepts any times.'
             )
+
+
+def convert_std_to_weight(y_error_std: Any) -> Column:
+    """Validate one σ for all rows, and return a column that holds its 1/σ²."""
+    hint = "To estimate the errors from the residuals, leave y_error_std out."
+    std = validate_positive(y_error_std, "y_error_std", hint)
+    return convert_stds_to_weights(Column.from_integers([std.numerator], std.denominator))
 
 
 def convert_stds_to_weights(stds: Column) -> Column:

@@ -16,10 +16,10 @@ def validate_required_number(value: Value, name: str) -> Ratio:
     return Ratio.from_number(number)
 
 
-def validate_positive(value: Value, name: str) -> Ratio:
+def validate_positive(value: Value, name: str, hint: str = "") -> Ratio:
     number = validate_required_number(value, name)
     if number.sign() <= 0:
-        raise ValueError(f"{name} must be greater than 0, got {value}.")
+        raise ValueError(f"{name} must be greater than 0, got {value}. {hint}".rstrip())
     return number
 
 

@@ -7,7 +7,7 @@ discard a unit, an uncertainty or a currency.
 import math
 import reprlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal, Inexact
 from typing import Any, SupportsFloat
 
@@ -90,6 +90,17 @@ def convert_to_builtin(value: Any, name: str, index: int | None = None) -> Any:
         if (is_fraction or base in _BUILTIN_TYPES) and _has_no_extra_attributes(value, base):
             return Ratio(*map(int, value.as_integer_ratio())) if is_fraction else base(value)
     raise _make_non_numeric_error(value, name, index)
+
+
+def check_text_is_numeric(rejected: object, values: Any, name: str, start: int = 0) -> None:
+    """If a `rejected` value is text, raise for the first text of its column that is not a number.
+
+    One such cell makes a CSV reader keep the whole column as text, so it is the real cause.
+    """
+    if isinstance(rejected, str) and isinstance(values, Sequence):  # Never consume an iterator.
+        for index, value in enumerate(values, start):
+            if isinstance(value, str) and not _is_numeric_text(value):
+                raise _make_non_numeric_error(value, name, index) from None
 
 
 def exceeds_float_range(number: Any) -> bool:
@@ -181,8 +192,17 @@ def _make_non_numeric_error(value: object, name: str, index: int | None) -> Exce
 
 def _get_text_conversion_hint(text: str | bytes | bytearray) -> str:
     hint = "Convert text to numbers first, with float() or Decimal()."
+    if _is_numeric_text(text):
+        return f"{hint} Use None for text that is not a number."
+    return (
+        f"It is not a number: correct it, or use None for a missing value. {hint} "
+        f"Or is it a date? {DATE_TEXT_HINT}"
+    )
+
+
+def _is_numeric_text(text: str | bytes | bytearray) -> bool:
     try:
         float(text)
     except ValueError:
-        return f"{hint} Use None for a missing value. Or is it a date? {DATE_TEXT_HINT}"
-    return hint
+        return False
+    return True
