@@ -178,33 +178,32 @@ def test_weights_have_no_error_bars_and_zero_weights_are_hollow(ax):
     assert get_marker_lines(ax)[1].get_markeredgewidth() > 0
 
 
-def render_pixel(ax, x, y):
-    """Return the RGB color, from 0 to 1, that is drawn at the data coordinates (x, y)."""
-    ax.set_axis_off()  # Ticks are slow to lay out.
+def render_brightness(ax, x, y_values):
+    """Return the brightness, from 0 to 1, that is drawn at x and each y, in data coordinates."""
+    ax.set(xticks=[], yticks=[])  # Ticks are slow to lay out.
     canvas = FigureCanvasAgg(ax.figure)
     canvas.draw()
-    column, row = map(int, ax.transData.transform((x, y)))
-    return np.asarray(canvas.buffer_rgba())[-1 - row, column, :3] / 255
+    pixels = ax.transData.transform([(x, y) for y in y_values]).astype(int)
+    return [np.asarray(canvas.buffer_rgba())[-1 - j, i, :3].mean() / 255 for i, j in pixels]
 
 
-@pytest.mark.parametrize("point_count", [800, 1600])
-def test_line_and_band_are_visible_above_dense_error_bars(point_count, ax):
-    line = fit(range(point_count), [-1, 1, 1, -1] * (point_count // 4), y_error_std=5)
-    line.plot(ax, color="black", label="").set_ylim(-2, 2)
-    x = point_count // 2
-    half_width = line.mean_interval(x)[1]
-    on_line, in_band, on_bars = (render_pixel(ax, x, y)[0] for y in (0, half_width / 2, 1.5))
-    assert on_line < 0.3
-    assert on_bars + 0.3 < in_band < 0.85
+@pytest.mark.parametrize(
+    ("facecolor", "color"), [("white", "black"), ("black", "white"), ("none", "black")]
+)
+def test_dense_points_line_band_and_error_bars_are_all_distinct(facecolor, color, ax):
+    ax.set(facecolor=facecolor, ylim=(-2, 2))
+    line = fit(range(1600), [-0.5, 0.5, 0.5, -0.5] * 400, y_error_std=20)  # The band is ±0.98.
+    line.plot(ax, color=color, label="")
+    layers = render_brightness(ax, 800, [0, 0.5, 0.25, 1.5])  # Line, points, band and bars.
+    contrasts = [abs(brightness - (color == "black")) for brightness in layers]
+    assert all(a > b + 0.1 for a, b in pairwise([*contrasts, 0]))
 
 
-@pytest.mark.parametrize(("facecolor", "is_outlined"), [("white", True), ("none", False)])
-def test_line_is_outlined_above_dense_points(facecolor, is_outlined, ax):
-    ax.set(facecolor=facecolor, ylim=(-1, 1))
-    lad(range(1200), [0, 0.02, 0, -0.02] * 300).plot(ax, color="red", label="")
-    red, green, _ = render_pixel(ax, 600, 0.012)
-    assert red > 0.95
-    assert (green > 0.7) == is_outlined
+def test_line_is_visible_above_dense_points(ax):
+    ax.set(ylim=(-1, 1))
+    lad(range(1200), [0, 0.02, 0, -0.02] * 300).plot(ax, color="black", label="")
+    on_line, on_points, background = render_brightness(ax, 600, [0, 0.02, 0.5])
+    assert on_line + 0.3 < on_points < background - 0.3
 
 
 @pytest.mark.parametrize(

@@ -95,3 +95,30 @@ def test_legend_keeps_y_limits_when_it_fits_or_limits_are_fixed(ax):
     random = Random(1).random
     line = fit([random() for _ in range(300)], [random() for _ in range(300)])
     assert line.plot(Figure().add_subplot(ylim=(0, 1))).get_ylim() == (0, 1)
+
+
+@parametrize_plot_methods
+@pytest.mark.parametrize("make_twin", ["twinx", "twiny"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_twin_axes_have_different_colors_and_one_legend(plot, make_twin, order, ax):
+    twin = getattr(ax, make_twin)()
+    getattr(fit(X, Y), plot)([ax, twin][::order][0], label="first")
+    getattr(fit(X, Y[::-1]), plot)([ax, twin][::order][1], label="second")
+    colors = [to_rgb(get_marker_lines(axes)[0].get_color()) for axes in (ax, twin)]
+    assert colors == [to_rgb("C0"), to_rgb("C1")][::order]
+    assert ax.get_legend() is None
+    labels = get_legend_labels(twin)
+    assert sorted(labels) == [BAND_LABEL] * (plot == "plot") + ["first", "second"]
+    ax.figure.draw_without_rendering()
+    for axes in ax, twin:
+        pixels = axes.transData.transform(get_marker_lines(axes)[0].get_xydata())
+        assert twin.get_legend().get_window_extent().count_contains(pixels) == 0
+
+
+def test_shared_and_inset_axes_keep_separate_colors_and_legends():
+    upper, lower = Figure().subplots(2, sharex=True)
+    for axes in upper, lower, lower.inset_axes((0.5, 0.1, 0.4, 0.4)):
+        line = lad(X, Y)
+        assert get_legend_labels(line.plot(axes)) == [str(line)]
+        assert to_rgb(get_curves(axes)[0].get_color()) == to_rgb("C0")
+    assert upper.get_legend()

@@ -10,7 +10,7 @@ from .._exact.column import Column
 from .._exact.ratio import ONE, ZERO
 from .._validation.dataset import Points
 from .axis_units import configure_x_axis
-from .labels import draw_legend, get_legend_label, label_axis, set_legend_label
+from .labels import draw_legend, get_legend_label, get_twin_axes, label_axis, set_legend_label
 
 _SEGMENT_COUNT = 100  # Line segments in a curve, for each axis scale on which it may be shown.
 _DENSE_POINT_COUNT = 1000  # Above this many points, markers overlap.
@@ -32,40 +32,80 @@ def draw_fit(
     to_axis = configure_x_axis(ax, points)
     label_axis(ax.yaxis, points.y_container.name)
     x = to_axis.evaluate_column(points.x)
-    y = AffineFunction(ZERO, ZERO, ONE).evaluate_column(points.y)
     line = line.compose(to_axis.invert())
-    x_range = [float(to_axis.evaluate(ZERO)), *x] if through_origin else x
-    grid = _make_curve_grid(x_range if ax.get_autoscalex_on() else ax.get_xlim(), x, line)
-    curve = grid.to_tuple(), line.evaluate_column(grid)
-    [artist] = ax.plot(*curve, color=color, zorder=2.2)
-    set_legend_label(artist, label)
-    color = artist.get_color()
 
-    is_used = points.weights.to_tuple() if points.weights else [True] * len(x)
-    _draw_points(ax, [*compress(x, is_used)], [*compress(y, is_used)], color=color)
-    if not all(is_used):
-        is_unused = [not weight for weight in is_used]
-        hollow = {"color": color, "fillstyle": "none", "markeredgewidth": 1}
-        _draw_points(ax, [*compress(x, is_unused)], [*compress(y, is_unused)], **hollow)
-    if has_known_errors and points.weights:
-        stds = [1 / root for root in points.weights.compute_square_roots()]
-        # Automatic legend placement avoids caps, but not bars.
-        ax.errorbar(x, y, stds, fmt="none", color=color, elinewidth=1, capsize=2, alpha=0.6)
+    x_range = x
+    if not ax.get_autoscalex_on():
+        x_range = ax.get_xlim()
+    elif through_origin:
+        x_range = [float(to_axis.evaluate(ZERO)), *x]
+    grid = _make_curve_grid(x_range, x, line)
+    [curve] = ax.plot(grid.to_tuple(), line.evaluate_column(grid), color=color, zorder=2.2)
+    if color is None:
+        _avoid_colors_of_twins(curve)
+    set_legend_label(curve, label)
+    _draw_data(ax, x, points, curve.get_color(), has_known_errors)
+
     band = compute_band(Column.from_integers(*to_axis.invert().combine_exactly(grid, ZERO, grid)))
-    if len(x) > (_DENSE_BAR_COUNT if has_known_errors else _DENSE_POINT_COUNT):
-        # A translucent backdrop separates the line and the band from points of their own color.
-        *rgb, alpha = ax.get_facecolor()
-        backdrop = {"color": (*rgb, 0.85 * alpha), "linewidth": 4, "zorder": 2.05}
-        ax.fill_between(curve[0], *(band or [curve[1]] * 2), **backdrop)
     if band:
-        artist = ax.fill_between(curve[0], *band, color=color, alpha=0.2, linewidth=0, zorder=2.1)
+        style = {"color": curve.get_color(), "alpha": 0.2, "linewidth": 0, "zorder": 2.1}
+        artist = ax.fill_between(grid.to_tuple(), *band, **style)
+        if len(x) > _DENSE_POINT_COUNT:  # The fill alone is faint above a dense cloud.
+            outline = {"facecolor": "none", "edgecolor": curve.get_color(), "linewidth": 0.6}
+            ax.fill_between(grid.to_tuple(), *band, zorder=2.1, **outline)
         if label:  # Label only the last band, so that all share one entry below the lines.
-            for earlier_band in filter(get_legend_label, ax.collections):
-                earlier_band.set_label(None)
+            for twin in get_twin_axes(ax):
+                for earlier_band in filter(get_legend_label, twin.collections):
+                    earlier_band.set_label(None)
             set_legend_label(artist, "95% confidence band")
     if label:
         draw_legend(ax)
     return ax
+
+
+def _draw_data(ax: Any, x: list[float], points: Points, color: Any, has_known_errors: bool) -> None:
+    """Draw the points at the coordinates `x`, with any error bars."""
+    y = AffineFunction(ZERO, ZERO, ONE).evaluate_column(points.y)
+    # Overlapping marks add up to their full color. So fade that, or they would hide the line.
+    bar_color = _fade_color(ax, color, 0.25) if len(x) > _DENSE_BAR_COUNT else color
+    style = {"color": color}
+    if len(x) > _DENSE_POINT_COUNT:
+        style = {"color": _fade_color(ax, color, 0.55), "alpha": 1}
+
+    is_used = points.weights.to_tuple() if points.weights else [True] * len(x)
+    _draw_points(ax, [*compress(x, is_used)], [*compress(y, is_used)], **style)
+    if not all(is_used):
+        is_unused = [not weight for weight in is_used]
+        hollow = style | {"fillstyle": "none", "markeredgewidth": 1}
+        _draw_points(ax, [*compress(x, is_unused)], [*compress(y, is_unused)], **hollow)
+    if has_known_errors and points.weights:
+        stds = [1 / root for root in points.weights.compute_square_roots()]
+        # Automatic legend placement avoids caps, but not bars.
+        bars = {"color": bar_color, "elinewidth": 1, "capsize": 2, "alpha": 0.6, "zorder": 1.9}
+        ax.errorbar(x, y, stds, fmt="none", **bars)
+
+
+def _fade_color(ax: Any, color: Any, fraction: float) -> tuple[float, ...]:
+    """Return an opaque mixture of `fraction` of `color` with the background."""
+    from matplotlib.colors import to_rgb
+
+    layers = ax.get_facecolor(), ax.figure.get_facecolor(), (1, 1, 1, 1)
+    background = next(rgb for *rgb, alpha in layers if alpha)
+    pairs = zip(to_rgb(color), background, strict=True)
+    return tuple(fraction * a + (1 - fraction) * b for a, b in pairs)
+
+
+def _avoid_colors_of_twins(artist: Any) -> None:
+    """Skip the colors that twin Axes use, because each Axes starts its own color cycle."""
+    from matplotlib.colors import to_rgb
+
+    twins = set(get_twin_axes(artist.axes)) - {artist.axes}
+    used_colors = {to_rgb(line.get_color()) for twin in twins for line in twin.lines}
+    for _ in used_colors:
+        if to_rgb(artist.get_color()) in used_colors:
+            [empty_line] = artist.axes.plot([], [])  # No public method advances the cycle.
+            artist.set_color(empty_line.get_color())
+            empty_line.remove()
 
 
 def draw_residuals(
@@ -89,7 +129,10 @@ def draw_residuals(
             y_label = "residual / σ"
         elif set(points.weights.to_tuple()) - {0, points.weights.denominator}:
             y_label = "√weight × residual"
-    set_legend_label(_draw_points(ax, x, residuals, color=color), label)
+    markers = _draw_points(ax, x, residuals, color=color)
+    if color is None:
+        _avoid_colors_of_twins(markers)
+    set_legend_label(markers, label)
     ax.axhline(0, color="gray", linewidth=1)
     if not ax.get_ylabel():
         label_axis(ax.yaxis, points.y_container.name, y_label)

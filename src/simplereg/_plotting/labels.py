@@ -35,19 +35,36 @@ def get_legend_label(artist: Any) -> Any:
     return getattr(artist, "simplereg_labels", {}).get(artist.get_label())
 
 
+def get_twin_axes(ax: Any) -> list[Any]:
+    """Return `ax` and the Axes that `twinx` or `twiny` laid over it, from the lowest layer up."""
+    siblings = {*ax.get_shared_x_axes().get_siblings(ax), *ax.get_shared_y_axes().get_siblings(ax)}
+    twins = [a for a in ax.figure.axes if a in siblings and a.bbox.bounds == ax.bbox.bounds]
+    return sorted(twins, key=lambda twin: twin.get_zorder()) or [ax]  # An inset is not listed.
+
+
 def draw_legend(ax: Any) -> None:
-    """Draw the legend at the best location. If it covers data, extend the y axis upward."""
-    ax.autoscale_view()
-    legend = ax.legend(loc="best", fontsize="small")
-    for artist, text in zip(ax.get_legend_handles_labels()[0], legend.get_texts(), strict=True):
+    """Draw one legend for `ax` and its twins. If it covers data, extend the y axis upward."""
+    twins = get_twin_axes(ax)
+    artists = []
+    for twin in twins:
+        twin.autoscale_view()
+        artists += twin.get_legend_handles_labels()[0]
+        if twin.get_legend():
+            twin.get_legend().remove()
+    # Automatic placement sees the data of only one Axes.
+    location = "best" if len(twins) == 1 else "upper left"
+    legend = twins[-1].legend(handles=artists, loc=location, fontsize="small")
+    for artist, text in zip(artists, legend.get_texts(), strict=True):
         if label := get_legend_label(artist):
             _set_literal_text(text, label)
+
     box = legend.get_window_extent()
-    vertices = (line.get_transform().transform(line.get_xydata()) for line in ax.lines)
-    if any(map(box.count_contains, vertices)):
-        upper_limit = ax.transData.inverted().transform((box.x0, ax.bbox.y1 + box.height))
-        ax.update_datalim([upper_limit], updatex=False)
-        ax.autoscale_view()
+    for twin in twins:
+        vertices = (line.get_transform().transform(line.get_xydata()) for line in twin.lines)
+        if any(map(box.count_contains, vertices)):
+            upper_limit = twin.transData.inverted().transform((box.x0, twin.bbox.y1 + box.height))
+            twin.update_datalim([upper_limit], updatex=False)
+            twin.autoscale_view()
 
 
 def _set_literal_text(artist: Any, text: str) -> None:
