@@ -7,6 +7,7 @@ from operator import le, mul
 from .._distributions import compute_t_p_value
 from .._exact.column import dot
 from .._formatting import format_p_value
+from .._validation.error_model import ErrorModel
 from .batches import has_interior_batch
 from .diagnostics import RegressionDiagnostics
 
@@ -40,14 +41,14 @@ def format_outlier_warnings(diagnostics: RegressionDiagnostics) -> list[str]:
 
 
 def format_assumption_warnings(
-    diagnostics: RegressionDiagnostics, kind: str, curvature_p: float
+    diagnostics: RegressionDiagnostics, model: ErrorModel, curvature_p: float
 ) -> list[str]:
-    """Return every warning that applies to errors of a `kind` that assumes independence."""
+    """Return every warning that applies to a `model` that assumes independence."""
     action = "Pass"
-    if kind == "known":  # y_error_std excludes every other option for the errors.
+    if model.has_known_errors:  # y_error_std excludes every other option for the errors.
         action = "Replace y_error_std with weights=1/y_error_std**2, and pass"
     warnings = _format_autocorrelation_warnings(diagnostics, action)
-    if kind != "hc3":
+    if model.assumes_constant_variance:
         warnings += _format_heteroscedasticity_warnings(diagnostics, action)
     if curvature_p < _CURVATURE_SIGNIFICANCE:
         warnings.append(

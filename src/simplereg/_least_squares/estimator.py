@@ -16,7 +16,6 @@ from .._validation.dataset import ERROR_STDS, Points, validate_points
 from .._validation.datetimes import Per, XValues, validate_per
 from .._validation.error_model import (
     CLASSICAL,
-    TIME_SERIES_KINDS,
     ErrorModel,
     StandardErrors,
     choose_error_model,
@@ -128,7 +127,7 @@ def fit(
         assert points.weights  # For now, they hold each σ.
         points = points._replace(weights=convert_stds_to_weights(points.weights))
 
-    if error_model.kind in ("newey-west", "ar1"):
+    if error_model.uses_row_order:
         error_model = validate_row_order_model(error_model, points)
     return LeastSquaresFit(points, error_model, through_origin)
 
@@ -226,9 +225,9 @@ class LeastSquaresFit(Fit, LeastSquaresLine):
         warnings = super()._find_warnings()
         if not self._has_rounding_noise:  # Rounding errors have patterns of their own.
             warnings += format_outlier_warnings(self._diagnostics)
-            if self._error_model.kind not in TIME_SERIES_KINDS:
-                kind = self._error_model.kind
-                warnings += format_assumption_warnings(self._diagnostics, kind, self.curvature_p)
+            model = self._error_model
+            if not model.is_for_time_series:
+                warnings += format_assumption_warnings(self._diagnostics, model, self.curvature_p)
         if self._covariance.warning:
             warnings.append(self._covariance.warning)
         return warnings

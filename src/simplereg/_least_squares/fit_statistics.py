@@ -19,7 +19,7 @@ from .._validation.array_adapters import FloatColumn
 from .._validation.containers import is_scalar
 from .._validation.dataset import EvaluationPoints, validate_evaluation_points
 from .._validation.datetimes import XValue, XValues
-from .._validation.error_model import TIME_SERIES_KINDS, ErrorModel
+from .._validation.error_model import ErrorModel
 from .._validation.options import validate_count, validate_level, validate_positive
 from .._validation.scalars import Value, Values
 from .calibration import compute_fieller_interval, compute_x_stderr
@@ -164,12 +164,12 @@ class LeastSquaresLine(LineWithErrors):
         >>> fit([1, 2, 3, 4], [2, 5, 5, 8]).r_interval()
         Interval(low=-0.140..., high=0.998...)
         """
-        if (kind := self._error_model.kind) not in ("classical", "known"):
+        self._check_has_standard_errors()
+        if not self._error_model.assumes_iid_errors:
             raise ValueError(
                 "r_interval assumes independent errors of constant variance, and standard_errors="
-                f'"{kind}" does not. If that assumption holds, pass standard_errors="classical".'
-                if self._has_standard_errors()
-                else _NO_STANDARD_ERRORS
+                f'"{self._error_model.kind}" does not. If that assumption holds, pass '
+                'standard_errors="classical".'
             )
         z, m = compute_t_critical_value(validate_level(level), inf), self._moments
         if m.n < 4 or self._get_common_weight() is None:
@@ -436,22 +436,29 @@ class LeastSquaresLine(LineWithErrors):
         replicates: float,
     ) -> tuple[EvaluationPoints, Rational]:
         """Return the observations and their error variance, before any column of weights."""
+        self._check_has_standard_errors()
         variance: Rational
-        if isinstance(replicates, float) and replicates == inf:  # The mean has no error.
-            variance, weight = ZERO, 1 if weight is None else weight
-        elif self._error_model.kind != "hc3":
+        if isinstance(replicates, float) and replicates == inf:
+            variance = ZERO  # The mean of the replicates has no error, so it needs no weight.
+            if weight is None:
+                weight = 1
+        elif self._error_model.models_new_observation:
             variance = self._new_observation_variance / validate_count(replicates, "replicates", 1)
         else:
             raise ValueError(
-                f'{method} needs the variance of a new observation, which standard_errors="hc3" '
-                "does not model. Fit with weights proportional to 1/variance instead. "
-                "For the line itself, use mean_interval or x_interval(y, replicates=math.inf)."
+                f"{method} needs the variance of a new observation, which standard_errors="
+                f'"{self._error_model.kind}" does not model. Fit with weights proportional to '
+                "1/variance instead. For the line itself, use mean_interval or "
+                "x_interval(y, replicates=math.inf)."
             )
-        if not (is_scalar(weight) or is_scalar(values)):
+
+        # A column of weights stays with the observations. A single one scales the variance.
+        if not is_scalar(weight) and not is_scalar(values):
             return validate_evaluation_points(values, name, time_scale, weight), variance
-        weight = (
-            self._get_common_weight() if weight is None else validate_positive(weight, "weight")
-        )
+        if weight is None:
+            weight = self._get_common_weight()
+        else:
+            weight = validate_positive(weight, "weight")
         if weight is None:
             scale = (
                 "1/y_error_std**2"
@@ -473,10 +480,14 @@ class LeastSquaresLine(LineWithErrors):
     # Exact intermediate quantities
 
     def _has_known_errors(self) -> bool:
-        return self._error_model.kind == "known"
+        return self._error_model.has_known_errors
 
     def _has_standard_errors(self) -> bool:
-        return self._error_model.kind != "unavailable"
+        return self._error_model.has_standard_errors
+
+    def _check_has_standard_errors(self) -> None:
+        if not self._error_model.has_standard_errors:
+            raise ValueError(_NO_STANDARD_ERRORS)
 
     @property
     def _coefficient_count(self) -> int:
@@ -507,18 +518,15 @@ class LeastSquaresLine(LineWithErrors):
         For a time series it is (RSS + Σw·var(ŷ))/n, as the fit absorbs Σw·var(ŷ) of the errors.
         """
         m = self._model_moments
-        covariance = self._covariance  # This raises for a line without standard errors.
-        if self._error_model.kind not in TIME_SERIES_KINDS:
+        if not self._error_model.is_for_time_series:
             return self._error_variance
-        mean_variance = covariance.compute_variance_at(m.x_mean)
-        return (
-            self._rss + m.total_weight * mean_variance + m.sxx * covariance.slope_variance
-        ) / m.n
+        mean_variance = self._covariance.compute_variance_at(m.x_mean)
+        absorbed_ss = m.total_weight * mean_variance + m.sxx * self._covariance.slope_variance
+        return (self._rss + absorbed_ss) / m.n
 
     @cached_property
     def _covariance(self) -> CoefficientCovariance:
-        if not self._has_standard_errors():
-            raise ValueError(_NO_STANDARD_ERRORS)
+        self._check_has_standard_errors()
         df = inf if self._has_known_errors() else self.residual_df
         m, name = self._model_moments, self._error_model.kind
         return compute_classical_covariance(
@@ -546,22 +554,31 @@ class LeastSquaresLine(LineWithErrors):
         return f"{title} through the origin" if self._through_origin else title
 
     def _format_summary_notes(self) -> list[str]:
-        df, is_known = self.residual_df, self._has_known_errors()
-        correlation = f"Correlation: r = {self.r:.6g}"
-        if self._error_model.kind in ("classical", "known"):
+        df = self.residual_df
+        if self._has_known_errors():
+            p = format_p_value(self.chi_square_p)
+            residual_note = f"Chi-square: {self.chi_square:.6g} on {df} DF, p-value: {p}"
+        else:
+            residual_note = (
+                f"Residual standard error: {self.residual_std:.6g} on {df} degrees of freedom"
+            )
+
+        r_note = f"Correlation: r = {self.r:.6g}"
+        if self._error_model.assumes_iid_errors:
             low, high = self.r_interval()
-            correlation += "" if isnan(low) else f", 95% interval {low:.6g} to {high:.6g}"
+            if not isnan(low):
+                r_note += f", 95% interval {low:.6g} to {high:.6g}"
+
+        f_note = _NO_STANDARD_ERRORS
+        if self._has_standard_errors():
+            t_df, p = round(self.t_df, 1), format_p_value(self.slope_p)
+            f_note = f"F-statistic: {self.f_statistic:.6g} on 1 and {t_df} DF, p-value: {p}"
+
         notes = [
-            f"Chi-square: {self.chi_square:.6g} on {df} DF, "
-            f"p-value: {format_p_value(self.chi_square_p)}"
-            if is_known
-            else f"Residual standard error: {self.residual_std:.6g} on {df} degrees of freedom",
-            correlation,
+            residual_note,
+            r_note,
             f"R-squared: {self.r_squared:.6g}, adjusted R-squared: {self.adjusted_r_squared:.6g}",
-            f"F-statistic: {self.f_statistic:.6g} on 1 and {round(self.t_df, 1)} DF, "
-            f"p-value: {format_p_value(self.slope_p)}"
-            if self._has_standard_errors()
-            else _NO_STANDARD_ERRORS,
+            f_note,
         ]
         if self._through_origin:
             notes.append("R-squared and F are uncentered: they compare the line with y = 0.")
@@ -569,9 +586,9 @@ class LeastSquaresLine(LineWithErrors):
 
     def _find_warnings(self) -> list[str]:
         # Tests under known errors do not use the residuals, so rounding noise cannot mislead them.
-        return (
-            [ROUNDING_WARNING] if self._has_rounding_noise and not self._has_known_errors() else []
-        )
+        if self._has_rounding_noise and not self._has_known_errors():
+            return [ROUNDING_WARNING]
+        return []
 
     def _compute_x_location_scale(self) -> LocationScale:
         # Through the origin, x may be constant.

@@ -19,7 +19,7 @@ from .._results.intervals import Interval
 from .._results.serialization import register_for_pickle
 from .._validation.dataset import Points, validate_points
 from .._validation.datetimes import Per, XValues, validate_per
-from .._validation.error_model import CLASSICAL, ErrorModel, choose_error_model
+from .._validation.error_model import ErrorModel, choose_error_model
 from .._validation.options import Missing, check_choice, validate_level
 from .._validation.scalars import Value, Values
 from . import kendall
@@ -167,7 +167,7 @@ class TheilSenFit(Fit):
         p-value of a trend in the ranks of y, and the one that follows from the widened interval.
         """
         p = self._compute_mann_kendall_p_value()
-        if self._error_model == CLASSICAL:
+        if not self._error_model.is_for_time_series:
             return p
         # The test on ranks holds its level under ties, where Sen's interval can have no width.
         rank_p = self._fit_midranks(self._points.y.to_tuple()).slope_p
@@ -231,7 +231,7 @@ class TheilSenFit(Fit):
 
         They come from a least-squares fit to the residuals' ranks, which outliers cannot dominate.
         """
-        if self._error_model == CLASSICAL:
+        if not self._error_model.is_for_time_series:
             return None
         residuals, _ = self._line.compute_exact_residuals(self._points.x, self._points.y)
         if not any(residuals):

@@ -12,7 +12,27 @@ StandardErrors = Literal["auto", "classical", "hc3", "batch-means", "newey-west"
 StreamStandardErrors = Literal["auto", "classical"]
 # "unavailable" is for a time series whose points were not kept.
 ErrorKind = Literal["classical", "known", "hc3", "batch-means", "newey-west", "ar1", "unavailable"]
-TIME_SERIES_KINDS = "batch-means", "newey-west", "ar1"
+
+
+class _Traits(NamedTuple):
+    """What a kind of standard error assumes. See the properties of `ErrorModel`."""
+
+    time_series: bool
+    row_order: bool
+    constant_variance: bool
+    new_observation: bool
+
+
+_TRAITS: dict[ErrorKind, _Traits] = {
+    #                      time series, row order, constant variance, new observation
+    "classical":   _Traits(False,       False,     True,              True),
+    "known":       _Traits(False,       False,     True,              True),
+    "hc3":         _Traits(False,       False,     False,             False),
+    "batch-means": _Traits(True,        False,     True,              True),
+    "newey-west":  _Traits(True,        True,      False,             True),
+    "ar1":         _Traits(True,        True,      True,              True),
+    "unavailable": _Traits(True,        False,     False,             False),
+}  # fmt: skip
 
 
 class ErrorModel(NamedTuple):
@@ -21,6 +41,40 @@ class ErrorModel(NamedTuple):
     kind: ErrorKind
     lags: int | None = None  # For Newey-West.
     common_weight: Ratio | None = None  # 1/σ², if one known σ applies to every point.
+
+    @property
+    def is_for_time_series(self) -> bool:
+        """Whether the errors may be autocorrelated."""
+        return _TRAITS[self.kind].time_series
+
+    @property
+    def uses_row_order(self) -> bool:
+        """Whether the order of the rows is the time order."""
+        return _TRAITS[self.kind].row_order
+
+    @property
+    def assumes_constant_variance(self) -> bool:
+        """Whether each error has the variance σ²/w, for one σ."""
+        return _TRAITS[self.kind].constant_variance
+
+    @property
+    def models_new_observation(self) -> bool:
+        """Whether a new observation has a variance, as a prediction interval needs."""
+        return _TRAITS[self.kind].new_observation
+
+    @property
+    def assumes_iid_errors(self) -> bool:
+        """Whether the errors times √w are independent, with constant variance."""
+        return self.assumes_constant_variance and not self.is_for_time_series
+
+    @property
+    def has_known_errors(self) -> bool:
+        """Whether each weight is 1/σ² for a known σ."""
+        return self.kind == "known"
+
+    @property
+    def has_standard_errors(self) -> bool:
+        return self.kind != "unavailable"
 
 
 CLASSICAL = ErrorModel("classical")
@@ -38,9 +92,9 @@ def choose_error_model(
     if lags is not None and kind != "newey-west":
         raise ValueError(f'lags={lags} requires standard_errors="newey-west", got "{kind}".')
     if not has_known_errors:
-        return ErrorModel(
-            ("batch-means" if has_times else "classical") if kind == "auto" else kind, lags
-        )
+        if kind == "auto":
+            kind = "batch-means" if has_times else "classical"
+        return ErrorModel(kind, lags)
     if has_weights:
         raise ValueError("Pass y_error_std or weights, not both: y_error_std sets the weights.")
     if kind not in ("auto", "classical"):
@@ -60,20 +114,21 @@ def validate_row_order_model(model: ErrorModel, points: Points) -> ErrorModel:
     """Check "newey-west" or "ar1" against the points, and fill in the default lags."""
     if points.time_scale:
         _check_time_order(points, model.kind)
-    n = points.x.length - (points.weights.to_tuple().count(0) if points.weights else 0)
-    return (
-        model._replace(lags=_validate_lags(model.lags, n))
-        if model.kind == "newey-west" and n
-        else model
-    )
+    n = points.x.length
+    if points.weights:
+        n -= points.weights.to_tuple().count(0)
+    if model.kind == "newey-west" and n:  # With no points, the fit raises a clearer error.
+        return model._replace(lags=_validate_lags(model.lags, n))
+    return model
 
 
 def _validate_lags(lags: object, n: int) -> int:
-    """Return `lags`, or the default ⌊4·(n/100)^(2/9)⌋ (Newey and West, 1994)."""
+    """Return `lags`, or the default ⌊4·(n/100)^(2/9)⌋, which is statsmodels' rule of thumb."""
     if lags is None:  # In integers, because the float power can round below an integer result.
         first_too_large = next(k for k in count() if k**9 * 100**2 > 4**9 * n**2)
         return min(first_too_large, n) - 1
-    if (lag_count := validate_count(lags, "lags", 0)) >= n:
+    lag_count = validate_count(lags, "lags", 0)
+    if lag_count >= n:
         raise ValueError(f"lags must be at most n - 1, which is {n - 1}, got {lags}.")
     return lag_count
 
