@@ -95,7 +95,8 @@ class DemingFit(LineWithErrors, Fit):
                 "x and y are uncorrelated and y varies at least as much relative to its error, "
                 "so the best line is vertical or has no direction."
             )
-        super().__init__(points=points, n=m.n, line=AffineFunction(m.x_mean, m.y_mean, slope))
+        super().__init__(AffineFunction(m.x_mean, m.y_mean, slope), m.n, points.time_scale)
+        self._points = points
         self._moments = m
         self._error_ratio = error_ratio  # y_error_std/x_error_std
 

@@ -138,7 +138,7 @@ def compute_slope_variance_inflation(line: "LeastSquaresFit") -> Rational:
 
 
 @register_for_pickle
-class LeastSquaresFit(Fit, LeastSquaresLine):
+class LeastSquaresFit(LeastSquaresLine, Fit):
     """A least-squares line with its points, as returned by `fit`.
 
     >>> [round(h, 3) for h in fit([1, 2, 3, 10], [2, 5, 5, 8]).leverage]
@@ -150,9 +150,8 @@ class LeastSquaresFit(Fit, LeastSquaresLine):
 
     def __init__(self, points: Points, error_model: ErrorModel, through_origin: bool) -> None:
         moments = compute_moments(points.x, points.y, points.weights)
-        super().__init__(
-            moments=moments, through_origin=through_origin, error_model=error_model, points=points
-        )
+        super().__init__(moments, error_model, points.time_scale, through_origin)
+        self._points = points
 
     @per_row_property
     def point_slopes(self) -> FloatColumn:
@@ -215,8 +214,6 @@ class LeastSquaresFit(Fit, LeastSquaresLine):
         return RegressionDiagnostics(
             self._points, self._model_moments, self._line, self._rss, self._coefficient_count
         )
-
-    _compute_x_location_scale = LeastSquaresLine._compute_x_location_scale  # It uses weights.
 
     def _format_summary_notes(self) -> list[str]:
         return [*super()._format_summary_notes(), f"Durbin-Watson: {self.durbin_watson:.3g}"]

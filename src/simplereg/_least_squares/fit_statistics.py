@@ -70,7 +70,7 @@ class LeastSquaresLine(LineWithErrors):
                 )
             raise make_degenerate_x_error(m.n)
         line = AffineFunction(m.x_mean, m.y_mean, slope)
-        super().__init__(line=line, n=m.n, time_scale=time_scale, through_origin=through_origin)
+        super().__init__(line, m.n, time_scale, through_origin)
         self._moments = moments  # About the means.
         self._model_moments = m  # About the point that the line must pass through.
         self._error_model = error_model

@@ -71,7 +71,6 @@ class Line:
 
     def __init__(
         self,
-        *,
         line: AffineFunction,
         n: int,
         time_scale: TimeScale | None,
@@ -263,11 +262,9 @@ class Fit(Line):
     (3.0, 5.0, nan, 7.0)
     """
 
+    # A result lists `Fit` as its last base class, and its constructor sets `_points`.
     __slots__ = ()
-
-    def __init__(self, *, points: Points, **arguments: Any) -> None:
-        super().__init__(time_scale=points.time_scale, **arguments)
-        self._points = points
+    _points: Points
 
     @per_row_property
     def fitted(self) -> FloatColumn:

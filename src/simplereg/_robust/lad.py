@@ -73,7 +73,8 @@ class LadFit(Fit):
     __slots__ = ("_is_unique",)
 
     def __init__(self, *, points: Points, line: AffineFunction, is_unique: bool) -> None:
-        super().__init__(points=points, line=line, n=points.x.length)
+        super().__init__(line, points.x.length, points.time_scale)
+        self._points = points
         self._is_unique = is_unique
 
     @property

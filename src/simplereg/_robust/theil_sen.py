@@ -111,7 +111,8 @@ class TheilSenFit(Fit):
         error_model: ErrorModel,
         ranked_slopes: Iterable[RankedSlope] = (),
     ) -> None:
-        super().__init__(points=points, line=line, n=points.x.length)
+        super().__init__(line, points.x.length, points.time_scale)
+        self._points = points
         self._error_model = error_model
         # (slope, rank) pairs from the median search. Reusing them makes `slope_interval` 2× faster.
         self._ranked_slopes = tuple(ranked_slopes)
