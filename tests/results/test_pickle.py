@@ -7,6 +7,7 @@ import io
 import math
 import pickle
 import pickletools
+import re
 import sys
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -185,7 +186,7 @@ def test_zone_is_stored_as_standard_library_value(x):
     assert pickle.loads(data).as_time(20500).isoformat() == line.as_time(20500).isoformat()
 
 
-# Newer and damaged states
+# Newer and invalid states
 
 DELETED = object()
 
@@ -229,7 +230,7 @@ def test_newer_or_malformed_state_is_rejected(name):
         *(state | {key: "text"} for key in state),
         *(state | {"version": 0}, state | {"unknown": 1}, [1], "text"),
     ):
-        with assert_raises(ValueError, type_name, "is damaged"):
+        with assert_raises(ValueError, type_name, "is invalid"):
             load_with_state(value, invalid_state)
 
 
@@ -289,7 +290,7 @@ INVALID_FIELDS = [
 @pytest.mark.parametrize(("name", "path", "replacement"), INVALID_FIELDS)
 def test_invalid_field_is_rejected(name, path, replacement):
     line = RESULTS[name]
-    with assert_raises(ValueError, type(line).__name__, "is damaged", "Fit it again"):
+    with assert_raises(ValueError, type(line).__name__, "is invalid", "Fit it again"):
         load_with_state(line, make_modified_state(line, path, replacement))
 
 
@@ -341,6 +342,18 @@ def test_version_1_samples_equal_new_results(samples):
     expected = make_samples()
     assert samples == expected
     assert list(map(type, samples.values())) == list(map(type, expected.values()))
+
+
+def test_new_results_are_stored_with_same_keys_and_values_as_samples():
+    def read_literals(data):
+        """Return the distinct literals. Their order and repetition depend on object identity."""
+        operations = pickletools.genops(data)
+        return {
+            repr(item) for code, item, _ in operations if not re.search("GET|PUT|FRAME", code.name)
+        }
+
+    stored = SAMPLE_PATH.read_bytes()
+    assert read_literals(pickle.dumps(make_samples(), protocol=stored[1])) == read_literals(stored)
 
 
 def test_version_1_least_squares_samples_have_expected_values(samples):

@@ -136,7 +136,7 @@ def test_invalid_version_2_state_is_rejected(change, message):
     state = {
         key: value for key, value in (load_sample_state(2) | change).items() if value is not ...
     }
-    with pytest.raises(ValueError, match=f"damaged: .*{message}"):
+    with pytest.raises(ValueError, match=f"invalid: .*{message}"):
         Accumulator.from_dict(state)
 
 

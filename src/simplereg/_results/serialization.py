@@ -1,13 +1,14 @@
 """The pickled state of results: versioned, and made of built-in values and the caller's labels.
 
 The format is public, and every later release must load it. A state holds the arguments of the
-result's constructor, which its class lists in `_STATE_FIELDS`.
+result's constructor, which its class lists in `_STATE_FIELDS`. Each key is written out in this
+module, so that renaming a private field cannot change the format.
 """
 
 from collections.abc import Callable, Mapping
 from datetime import tzinfo
 from math import isfinite
-from typing import Any, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from .._exact.affine import AffineFunction
 from .._exact.column import Column
@@ -23,7 +24,6 @@ from .._validation.options import validate_count
 PublicType = TypeVar("PublicType", bound=type)
 
 _VERSION = 1
-_MOMENT_NAMES = "total_weight", "x_mean", "y_mean", "sxx", "sxy", "syy"
 
 
 def register_for_pickle(cls: PublicType) -> PublicType:
@@ -35,7 +35,10 @@ def register_for_pickle(cls: PublicType) -> PublicType:
 
 def _serialize(result: object) -> dict[str, object]:
     names = getattr(result, "_STATE_FIELDS", ())
-    return {"version": _VERSION} | {k: _CODECS[k][0](getattr(result, f"_{k}")) for k in names}
+    state: dict[str, object] = {"version": _VERSION}
+    for name in names:
+        state[name] = _CODECS[name].encode(getattr(result, f"_{name}"))
+    return state
 
 
 def _deserialize(result: Any, state: Any) -> None:
@@ -49,20 +52,22 @@ def _deserialize(result: Any, state: Any) -> None:
     try:
         _require(version == _VERSION and set(state) == {"version", *names}, "version or keys")
         if names:
-            arguments = {name: _CODECS[name][1](state[name]) for name in names}
+            arguments = {name: _CODECS[name].decode(state[name]) for name in names}
             result.__init__(**arguments)
             _check_arguments_agree(arguments, result.n)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ValueError(f"The pickled {type_name} is damaged: {error!r}. Fit it again.") from error
+        raise ValueError(f"The pickled {type_name} is invalid: {error!r}. Fit it again.") from error
 
 
 def _check_arguments_agree(arguments: dict[str, Any], n: int) -> None:
     points, model = arguments.get("points"), arguments.get("error_model", CLASSICAL)
-    _require(points or model.kind in ("classical", "unavailable"), "kind of standard error")
-    _require((model.lags or 0) < n, "lags")
+    # Only a stream's line has no points, and it has one of these two models.
     _require(
-        "line" not in arguments or len(set(arguments["points"].x.to_tuple())) > 1, "constant x"
+        points or model == CLASSICAL or not model.has_standard_errors, "kind of standard error"
     )
+    _require((model.lags or 0) < n, "lags")
+    if "line" in arguments:  # The constructor took a stored line, so it did not check x.
+        _require(arguments["points"].x.find_constant() is None, "constant x")
 
 
 def _require(condition: object, field: str) -> None:
@@ -87,7 +92,11 @@ def _decode_flag(state: Any) -> Any:
 
 
 def _encode_time_scale(time_scale: TimeScale | None) -> object:
-    return time_scale and time_scale._asdict()
+    return time_scale and {
+        "unit": time_scale.unit,
+        "kind": time_scale.kind,
+        "zone": time_scale.zone,
+    }
 
 
 def _decode_time_scale(state: Any) -> TimeScale | None:
@@ -113,13 +122,22 @@ def _decode_error_model(state: Any) -> ErrorModel:
 
 
 def _encode_moments(m: Moments) -> object:
-    ratios = {name: _encode_ratio(getattr(m, name)) for name in _MOMENT_NAMES}
-    return {"n": m.n, "is_weighted": m.is_weighted, **ratios}
+    return {
+        "n": m.n,
+        "is_weighted": m.is_weighted,
+        "total_weight": _encode_ratio(m.total_weight),
+        "x_mean": _encode_ratio(m.x_mean),
+        "y_mean": _encode_ratio(m.y_mean),
+        "sxx": _encode_ratio(m.sxx),
+        "sxy": _encode_ratio(m.sxy),
+        "syy": _encode_ratio(m.syy),
+    }
 
 
 def _decode_moments(state: Any) -> Moments:
-    ratios = {name: _decode_ratio(state[name]) for name in _MOMENT_NAMES}
-    m = Moments(n=state["n"], is_weighted=_decode_flag(state["is_weighted"]), **ratios)
+    keys = "total_weight", "x_mean", "y_mean", "sxx", "sxy", "syy"
+    ratios = [_decode_ratio(state[key]) for key in keys]
+    m = Moments(state["n"], _decode_flag(state["is_weighted"]), *ratios)
     is_semidefinite = not (m.sxx < 0 or m.syy < 0 or m.sxx * m.syy < m.sxy * m.sxy)
     _require(type(m.n) is int and m.n > 0 and m.total_weight > 0 and is_semidefinite, "moments")
     return m
@@ -149,6 +167,18 @@ def _decode_column(state: Any) -> Column:
     return Column.from_floats(values)
 
 
+def _encode_container(container: Container) -> object:
+    return {"kind": container.kind, "row_labels": container.row_labels, "name": container.name}
+
+
+def _decode_container(state: Any, row_count: int) -> Container:
+    _require(set(state) == {"kind", "row_labels", "name"}, "container keys")
+    kind, row_labels, name = state["kind"], state["row_labels"], state["name"]
+    _require(kind in (None, *get_args(ContainerKind)) and isinstance(name, str | None), "container")
+    _require(row_labels.size == row_count if kind == "pandas" else row_labels is None, "row labels")
+    return Container(kind, row_labels, name)
+
+
 def _encode_points(points: Points) -> object:
     return {
         "x": _encode_column(points.x),
@@ -156,39 +186,39 @@ def _encode_points(points: Points) -> object:
         "weights": _encode_column(points.weights),
         "dropped": points.dropped_indices,
         "time_scale": _encode_time_scale(points.time_scale),
-        "x_container": points.x_container._asdict(),
-        "y_container": points.y_container._asdict(),
+        "x_container": _encode_container(points.x_container),
+        "y_container": _encode_container(points.y_container),
     }
 
 
 def _decode_points(state: Any) -> Points:
     x, y, dropped = _decode_column(state["x"]), _decode_column(state["y"]), tuple(state["dropped"])
     weights = None if state["weights"] is None else _decode_column(state["weights"])
-    containers = Container(**state["x_container"]), Container(**state["y_container"])
     row_count = x.length + len(dropped)
     _require(x.length == y.length == (weights or x).length, "column lengths")
     _require(not weights or min(weights.to_tuple()) >= 0, "weights")
     is_in_range = all(type(index) is int and 0 <= index < row_count for index in dropped)
     _require(is_in_range and list(dropped) == sorted(set(dropped)), "dropped rows")
-    for kind, index, name in containers:
-        is_aligned = index.size == row_count if kind == "pandas" else index is None
-        _require(
-            is_aligned
-            and isinstance(name, str | None)
-            and kind in (None, *get_args(ContainerKind)),
-            "container",
-        )
+    containers = [
+        _decode_container(state[key], row_count) for key in ("x_container", "y_container")
+    ]
     return Points(x, y, weights, dropped, _decode_time_scale(state["time_scale"]), *containers)
 
 
-# The encoder and the decoder of each constructor argument.
-_CODECS: dict[str, tuple[Callable[[Any], object], Callable[[Any], object]]] = {
-    "error_model": (_encode_error_model, _decode_error_model),
-    "error_ratio": (_encode_ratio, lambda state: _decode_ratio(state, is_positive=True)),
-    "is_unique": (bool, _decode_flag),
-    "line": (_encode_line, _decode_line),
-    "moments": (_encode_moments, _decode_moments),
-    "points": (_encode_points, _decode_points),
-    "through_origin": (bool, _decode_flag),
-    "time_scale": (_encode_time_scale, _decode_time_scale),
+class _Codec(NamedTuple):
+    """The conversions of one constructor argument to and from its stored value."""
+
+    encode: Callable[[Any], object]
+    decode: Callable[[Any], object]
+
+
+_CODECS = {
+    "error_model": _Codec(_encode_error_model, _decode_error_model),
+    "error_ratio": _Codec(_encode_ratio, lambda state: _decode_ratio(state, is_positive=True)),
+    "is_unique": _Codec(bool, _decode_flag),
+    "line": _Codec(_encode_line, _decode_line),
+    "moments": _Codec(_encode_moments, _decode_moments),
+    "points": _Codec(_encode_points, _decode_points),
+    "through_origin": _Codec(bool, _decode_flag),
+    "time_scale": _Codec(_encode_time_scale, _decode_time_scale),
 }

@@ -128,4 +128,4 @@ def _parse_time_scale(stored: Mapping[str, object], n: int) -> TimeScale:
 
 
 def _make_invalid_state_error(reason: str) -> ValueError:
-    return ValueError(f"The stored accumulator is damaged: {reason}. Pass what to_dict() returned.")
+    return ValueError(f"The stored accumulator is invalid: {reason}. Pass what to_dict() returned.")
