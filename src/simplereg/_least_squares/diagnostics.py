@@ -12,8 +12,8 @@ from .._exact.column import Column
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import ONE, ZERO, Ratio, divide_to_float
 from .._exact.sums import Moments
+from .._output_containers import FloatColumn
 from .._results.caching import cached_property
-from .._validation.array_adapters import FloatColumn
 from .._validation.dataset import Points
 
 _HIGH_LEVERAGE = 0.75  # Above this, 1 - h cancels. Since Σh ≤ 2, at most two rows exceed it.

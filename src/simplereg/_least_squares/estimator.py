@@ -6,11 +6,11 @@ from .._exact.affine import AffineFunction
 from .._exact.approximate_sums import compute_moments
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import ZERO, divide_to_float
+from .._output_containers import FloatColumn
 from .._results.base import Fit
 from .._results.caching import cached_property, per_row_property
 from .._results.intervals import CoefficientCovariance
 from .._results.serialization import register_for_pickle
-from .._validation.array_adapters import FloatColumn
 from .._validation.containers import is_scalar
 from .._validation.dataset import ERROR_STDS, Points, validate_points
 from .._validation.datetimes import Per, XValues, validate_per

@@ -9,13 +9,13 @@ from .._exact.lazy_ratio import Rational, divide_by_sqrt
 from .._exact.ratio import ONE, ZERO, Ratio
 from .._exact.sums import Moments
 from .._formatting import ROUNDING_WARNING, LocationScale, format_p_value
+from .._output_containers import FloatColumn
 from .._results.base import UndefinedLineError, evaluate_at_argument, make_degenerate_x_error
 from .._results.caching import cached_property
 from .._results.inference import LineWithErrors
 from .._results.intervals import CoefficientCovariance, Interval
 from .._results.serialization import register_for_pickle
 from .._time_scale import TimeScale
-from .._validation.array_adapters import FloatColumn
 from .._validation.containers import is_scalar
 from .._validation.dataset import EvaluationPoints, validate_evaluation_points
 from .._validation.datetimes import XValue, XValues

@@ -8,8 +8,8 @@ from .._exact.column import Column
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import Ratio, divide_to_float
 from .._formatting import LocationScale, format_dated_equation, format_equation
+from .._output_containers import FloatColumn
 from .._time_scale import TimeScale
-from .._validation.array_adapters import FloatColumn
 from .._validation.containers import is_scalar, open_column
 from .._validation.dataset import Points, validate_evaluation_points, validate_scalar
 from .._validation.datetimes import XValue, XValues

@@ -7,7 +7,7 @@ for all instances. Here, concurrent readers at worst repeat the computation.
 from functools import wraps
 from typing import TYPE_CHECKING
 
-from .._validation.array_adapters import make_row_getter
+from .._output_containers import make_row_getter
 
 if TYPE_CHECKING:
     from builtins import property as cached_property

@@ -8,7 +8,7 @@ from .._exact.column import Column
 from .._exact.lazy_ratio import Rational, divide_by_sqrt
 from .._exact.ratio import NAN, ZERO
 from .._formatting import format_coefficient_table, format_summary, format_unit_note
-from .._validation.array_adapters import FloatColumn
+from .._output_containers import FloatColumn
 from .._validation.dataset import EvaluationPoints, validate_evaluation_points
 from .._validation.datetimes import XValue, XValues
 from .._validation.options import check_choice, validate_required_number

@@ -15,8 +15,8 @@ from .._exact.column import Column
 from .._exact.lazy_ratio import Rational
 from .._exact.ratio import ZERO, Ratio
 from .._exact.sums import Moments
+from .._output_containers import Container, ContainerKind
 from .._time_scale import KIND_DESCRIPTIONS, TimeScale
-from .._validation.array_adapters import Container, ContainerKind
 from .._validation.dataset import Points
 from .._validation.error_model import CLASSICAL, ErrorKind, ErrorModel
 from .._validation.options import validate_count

@@ -7,9 +7,9 @@ from types import GeneratorType
 from typing import Any, NamedTuple
 
 from .._exact.column import CHUNK_SIZE
-from . import array_adapters
-from .array_adapters import TimeType
+from . import array_adapters, time_adapters
 from .scalars import describe_value
+from .time_adapters import TimeType
 
 _UNLABELED_TYPES = list, tuple, range, GeneratorType, map
 
@@ -72,10 +72,10 @@ def open_column(
     array, mask = array_adapters.unwrap_array(column, name)
     export = array_adapters.get_exporter(array.__class__)
     _check_is_column(array, name)
-    if time_type := array_adapters.get_time_type(array) if has_times else None:
-        export = array_adapters.export_nanoseconds
+    if time_type := time_adapters.get_time_type(array) if has_times else None:
+        export = time_adapters.export_nanoseconds
     elif export and not has_times and array_adapters.has_time_dtype(array):
-        hint = array_adapters.get_time_conversion_hint(array)
+        hint = time_adapters.get_time_conversion_hint(array)
         raise TypeError(f"{name} has dtype {array.dtype}. {hint}")
     if export and is_streaming and len(array) > CHUNK_SIZE:
         slices = array_adapters.iter_slices(array)

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import compress, count, islice, pairwise
-from math import lcm, nan
+from math import lcm
 from operator import countOf
 from typing import Any, NamedTuple
 
 from .._exact.column import CHUNK_SIZE, Column, norm, reduce_to_lowest_terms, split_into_chunks
 from .._exact.ratio import Ratio
-from .._time_scale import TimeScale
-from .array_adapters import (
+from .._output_containers import (
     TUPLE_CONTAINER,
     Container,
     FloatColumn,
-    TimeType,
-    build_container,
-    export_numeric_vector,
-    get_builtin_type,
+    build_output,
     get_container,
 )
+from .._time_scale import TimeScale
+from .array_adapters import export_numeric_vector, get_builtin_type
 from .containers import RawColumns, check_labels_match, is_scalar, materialize_columns, open_columns
 from .datetimes import XValues, attach_zone, validate_time, validate_times
 from .options import should_drop_missing
@@ -30,6 +28,7 @@ from .scalars import (
     format_location,
     validate_number,
 )
+from .time_adapters import TimeType
 
 MISSING_VALUE_HINT = 'Fill it in, or pass missing="drop" to leave out such rows.'
 _TUPLE_CONTAINERS = TUPLE_CONTAINER, TUPLE_CONTAINER
@@ -67,7 +66,8 @@ class Points(NamedTuple):
     def to_output(self, results: Iterable[float]) -> FloatColumn:
         """Convert one result for each point to one per input row, in the caller's container."""
         container = self.y_container if self.y_container.kind else self.x_container
-        return _build_output(results, self.dropped_indices, container)
+        output: FloatColumn = build_output(results, self.dropped_indices, container)
+        return output
 
     def find_usable_index(self, rank: int) -> int:
         """Return the input index of the point that follows `rank` others of nonzero weight."""
@@ -90,7 +90,7 @@ class EvaluationPoints(NamedTuple):
 
     def to_output(self, results: Iterable[float]) -> Any:
         """Convert one result for each value to the shape of the argument."""
-        rows = _build_output(results, self.dropped_indices, self.container)
+        rows = build_output(results, self.dropped_indices, self.container)
         return rows[0] if self.is_scalar else rows
 
 
@@ -355,19 +355,3 @@ def _delete_indices(values: Sequence[Any], sorted_indices: Sequence[int]) -> Seq
     for previous, index in pairwise([-1, *sorted_indices, len(values)]):
         kept += values[previous + 1 : index]
     return kept
-
-
-def _build_output(
-    results: Iterable[float], dropped_indices: Sequence[int], container: Container
-) -> FloatColumn:
-    """Return `results` in a container, with nan at each of the sorted `dropped_indices`."""
-    values = tuple(results)
-    if dropped_indices:
-        rows: list[float] = []
-        # Of the rows so far, all but the inserted nans have come from `values`.
-        for inserted_count, index in enumerate(dropped_indices):
-            rows += values[len(rows) - inserted_count : index - inserted_count]
-            rows.append(nan)
-        values = (*rows, *values[len(rows) - len(dropped_indices) :])
-    output: FloatColumn = build_container(values, container)
-    return output

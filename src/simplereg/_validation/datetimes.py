@@ -9,9 +9,9 @@ from typing import Any, Literal, SupportsInt
 
 from .._exact.ratio import Ratio
 from .._time_scale import EPOCHS, MICROSECOND, SECOND, UNITS, TimeKind, TimeScale
-from . import array_adapters
-from .array_adapters import TimeType
+from . import array_adapters, time_adapters
 from .scalars import DATE_TEXT_HINT, Value, describe_value, format_location
+from .time_adapters import TimeType
 
 Per = (
     Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year", "decade"]
@@ -79,14 +79,14 @@ def validate_times(
         return values, time_scale.with_kind(time_type.kind, name) if has_times else time_scale
     first_type = type(values[0]) if values else object
     is_builtin = first_type in _BUILTIN_TIME_TYPES
-    has_batch_conversion = is_builtin or array_adapters.is_pandas_time_type(first_type)
+    has_batch_conversion = is_builtin or time_adapters.is_pandas_time_type(first_type)
     if has_batch_conversion and countOf(map(type, values), first_type) == len(values):
         _, time_scale = validate_time(values[0], time_scale, name, start)
         assert time_scale.kind
         try:  # Converting a homogeneous sequence at once is at least 5× faster.
             if is_builtin:
                 return _convert_builtin_times(values, first_type, time_scale.kind), time_scale
-            return array_adapters.export_pandas_times(values), time_scale
+            return time_adapters.export_pandas_times(values), time_scale
         except (OverflowError, TypeError):  # The loop below converts it, or finds the index.
             pass
     results = []
@@ -99,7 +99,7 @@ def validate_times(
 def attach_zone(time_scale: TimeScale, value: Any, time_type: TimeType | None) -> TimeScale:
     """Return an aware `time_scale` with the zone of a validated `value`, or of its array."""
     zone = time_type.zone if time_type else array_adapters.unwrap_scalar(value, "x").tzinfo
-    return time_scale._replace(zone=array_adapters.resolve_zone(zone))
+    return time_scale._replace(zone=time_adapters.resolve_zone(zone))
 
 
 def _convert_time(
@@ -116,17 +116,17 @@ def _convert_time(
     if isinstance(value, (date, timedelta)):
         is_aware = isinstance(value, datetime) and value.utcoffset() is not None
         kind = "duration" if isinstance(value, timedelta) else "aware" if is_aware else "naive"
-        if (numpy_time := array_adapters.to_numpy_time(value)) is None:
+        if (numpy_time := time_adapters.to_numpy_time(value)) is None:
             base = next(base for base in _BUILTIN_TIME_TYPES if isinstance(value, base))
             return _convert_builtin_times([value], base, kind)[0], kind
         value = numpy_time
     elif array_adapters.get_shape(value) == () and (
-        time_type := array_adapters.get_time_type(value)
+        time_type := time_adapters.get_time_type(value)
     ):
         kind = time_type.kind
     else:
         raise _make_non_time_error(original if type(value) is Ratio else value, name, index)
-    return array_adapters.export_nanoseconds(value)[0], kind
+    return time_adapters.export_nanoseconds(value)[0], kind
 
 
 def _convert_builtin_times(values: Iterable[Any], base: Any, kind: TimeKind) -> list[int]:
@@ -152,5 +152,5 @@ def _make_non_time_error(value: object, name: str, index: int | None) -> TypeErr
     elif isinstance(value, (str, bytes)):
         hint = DATE_TEXT_HINT
     elif not array_adapters.has_time_dtype(value):
-        hint = array_adapters.get_time_conversion_hint(value) or hint
+        hint = time_adapters.get_time_conversion_hint(value) or hint
     return TypeError(f"{describe_value(value, name, index)}. {hint}")

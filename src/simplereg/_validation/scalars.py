@@ -12,7 +12,7 @@ from decimal import Context, Decimal, Inexact
 from typing import Any, SupportsFloat
 
 from .._exact.ratio import Ratio
-from . import array_adapters
+from . import array_adapters, time_adapters
 
 Value = SupportsFloat | None
 Values = Iterable[Value]
@@ -170,7 +170,7 @@ def _make_non_numeric_error(value: object, name: str, index: int | None) -> Exce
     description = describe_value(value, name, index)
     if isinstance(value, (str, bytes, bytearray)):
         return TypeError(f"{description}. {_get_text_conversion_hint(value)}")
-    if hint := array_adapters.get_time_conversion_hint(value):
+    if hint := time_adapters.get_time_conversion_hint(value):
         return TypeError(f"{description}. {hint}")
     if isinstance(value, complex) or array_adapters.get_dtype_kind(value) == "c":
         return TypeError(f"{description}. Use real numbers, such as its .real or abs().")
