@@ -26,7 +26,7 @@ column's smallest nonzero value. Let g be the product of those two ulps, so that
 """
 
 from itertools import product
-from math import dist, floor
+from math import floor
 
 from .column import dot
 
@@ -71,9 +71,8 @@ def sum_by_expansion(
     is_exact: bool,
 ) -> list[int]:
     """Return Σp, Σq, Σp², Σpq and Σq² in fixed point, with p and q multiplied by `scale`."""
-    sum_p, sum_q, pp, qq = sum(p), sum(q), p_norm * p_norm, q_norm * q_norm
-    # The law of cosines is 2× faster than `dot`, and accurate enough if the norms are similar.
-    pq = (pp + qq - dist(p, q) ** 2) / 2 if q_norm / 4096 < p_norm < q_norm * 4096 else dot(p, q)
+    sum_p, sum_q = sum(p), sum(q)
+    pp, pq, qq = p_norm * p_norm, dot(p, q), q_norm * q_norm
     totals = [
         floor(sum_p * scale) + floor(sum(p, -sum_p) * scale),
         floor(sum_q * scale) + floor(sum(q, -sum_q) * scale),

@@ -87,12 +87,12 @@ class Ratio(OrderedNumber):
 
     def __truediv__(self, other: "Ratio | int") -> "Ratio":
         try:
-            dividend, divisor = self.numerator, other.numerator
+            dividend, divisor = (
+                self.numerator * other.denominator,
+                self.denominator * other.numerator,
+            )
         except AttributeError:
             return NotImplemented
-        # Sums of squares often have equal denominators, which cancel unless they are 0.
-        if self.denominator != other.denominator or not self.denominator:
-            dividend, divisor = dividend * other.denominator, divisor * self.denominator
         return Ratio(dividend, divisor) if divisor >= 0 else Ratio(-dividend, -divisor)
 
     def __neg__(self) -> "Ratio":

@@ -44,10 +44,9 @@ class Moments:
         It does if they are under 1e-15 of y, as in R, or of the term slope·x.
         """
         uncentered = self.to_uncentered()
-        if self.n <= 2 or rss * 10**30 < uncentered.syy:
-            return self.n > 2
         # A large x, such as a nanosecond timestamp, may be exact. So also require a close fit.
-        return rss * 10**12 < self.syy and rss * 10**30 < slope * slope * uncentered.sxx
+        is_x_noise = rss * 10**12 < self.syy and rss * 10**30 < slope * slope * uncentered.sxx
+        return self.n > 2 and (is_x_noise or rss * 10**30 < uncentered.syy)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Moments) and vars(self) == vars(other)
@@ -86,23 +85,17 @@ class Sums:
     def to_moments(self) -> Moments:
         """Center the sums, as in Sxx = Σwx² - (Σwx)²/Σw. Integers do not suffer cancellation."""
         w, x, y = self.w, self.x, self.y
-        x_divisor = y_divisor = w * self.x_denominator
-        xx_divisor = xy_divisor = yy_divisor = (
-            x_divisor * self.x_denominator * self.weight_denominator
-        )
-        if self.x_denominator != self.y_denominator:
-            y_divisor = w * self.y_denominator
-            xy_divisor = y_divisor * self.x_denominator * self.weight_denominator
-            yy_divisor = y_divisor * self.y_denominator * self.weight_denominator
+        x_denominator, y_denominator = self.x_denominator, self.y_denominator
+        x_divisor, y_divisor = w * x_denominator, w * y_denominator
         return Moments(
             self.n,
             self.non_unit_weight_count > 0,
             Ratio(w, self.weight_denominator),
             Ratio(x, x_divisor),
             Ratio(y, y_divisor),
-            Ratio(w * self.xx - x * x, xx_divisor),
-            Ratio(w * self.xy - x * y, xy_divisor),
-            Ratio(w * self.yy - y * y, yy_divisor),
+            Ratio(w * self.xx - x * x, x_divisor * x_denominator * self.weight_denominator),
+            Ratio(w * self.xy - x * y, x_divisor * y_denominator * self.weight_denominator),
+            Ratio(w * self.yy - y * y, y_divisor * y_denominator * self.weight_denominator),
         )
 
     def merge(self, other: "Sums", sign: int = 1) -> "Sums":
@@ -125,8 +118,7 @@ class Sums:
 
     def _to_common_denominator(self) -> tuple[tuple[int, ...], int]:
         """Return the numerators of the six sums over one denominator, and that denominator."""
-        if (common := lcm(self.x_denominator, self.y_denominator)) == 1:  # As after `merge`.
-            return (self.w, self.x, self.y, self.xx, self.xy, self.yy), self.weight_denominator
+        common = lcm(self.x_denominator, self.y_denominator)
         a, b = common // self.x_denominator, common // self.y_denominator
         linear = self.w * common * common, self.x * a * common, self.y * b * common
         quadratic = self.xx * a * a, self.xy * a * b, self.yy * b * b

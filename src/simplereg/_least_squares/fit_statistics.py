@@ -81,9 +81,7 @@ class LeastSquaresLine(LineWithErrors):
     def r(self) -> float:
         """Pearson's correlation coefficient, or nan if x or y is constant."""
         m = self._moments
-        # r² is the product of the two regression slopes, in which the denominators cancel.
-        slope = m.sxy / m.sxx if self._through_origin else self._line.slope
-        return m.sxy.sign() * (slope * (m.sxy / m.syy)).sqrt_to_float() + 0.0
+        return divide_by_sqrt(m.sxy, m.sxx * m.syy)
 
     @cached_property
     def r_squared(self) -> float:

@@ -133,10 +133,7 @@ class SlopeSelector:
                 sample = self._sample_between(low, high, sample)
                 start = low.less_or_equal_count
                 quantile = (rank - start) / (high.less_count - start)
-                pair = _select_sample_quantile(
-                    sample, quantile, should_overshoot=iteration_count >= 2
-                )
-                pivot = self._slopes.compute_slope(pair)
+                pivot = self._slopes.compute_slope(sample[int(quantile * len(sample))])
             self._partitions.insert(index, self._partition_and_record(pivot))
             iteration_count += 1
         return self._slopes.compute_slope(self._pairs_by_rank[rank])
@@ -209,11 +206,3 @@ class SlopeSelector:
             return sample[start:end]
         step = 1 + bracket_size // size
         return slopes.sort_pairs_by_slope(slopes.iter_pairs_between(low, high.slope, step))
-
-
-def _select_sample_quantile(sample: list[Pair], quantile: float, should_overshoot: bool) -> Pair:
-    """Return the pair at `quantile` of a sorted sample."""
-    index = int(quantile * len(sample))
-    if should_overshoot:  # By about one standard error, to discard the larger side of the bracket.
-        index += isqrt(index + 1) if quantile < 0.5 else -isqrt(len(sample) - index)
-    return sample[min(max(index, 0), len(sample) - 1)]
