@@ -69,13 +69,13 @@ class AffineFunction:
         is_lazy = LazyRatio in (type(self.x0), type(self.y0), type(self.slope))
         results: list[float] = []
         for x_chunk, y_chunk in zip(x.iter_chunks(), y.iter_chunks(), strict=True):
-            if (is_lazy or x_chunk.length > _MAX_INTEGER_ROW_COUNT) and (
-                rounded := self._combine_in_floats(x_chunk, factor, y_chunk)
-            ):
-                results += rounded
-            else:
+            rounded = None
+            if is_lazy or x_chunk.length > _MAX_INTEGER_ROW_COUNT:
+                rounded = self._combine_in_floats(x_chunk, factor, y_chunk)
+            if not rounded:
                 numerators, denominator = self.combine_exactly(x_chunk, factor, y_chunk)
-                results += [divide_to_float(numerator, denominator) for numerator in numerators]
+                rounded = [divide_to_float(numerator, denominator) for numerator in numerators]
+            results += rounded
         return results
 
     def _combine_in_floats(self, x: Column, factor: Ratio, y: Column) -> list[float] | None:
@@ -85,7 +85,8 @@ class AffineFunction:
         """
         results: list[float] = [nan] * x.length
         ambiguous_indices: Sequence[int] = range(x.length)
-        if (u := _shift_chunk(x)) and (v := _shift_chunk(y)):
+        u, v = _shift_chunk(x), _shift_chunk(y)
+        if u and v:
             constant = self.evaluate(u.offset) + factor * v.offset
             results, ambiguous_indices = _evaluate_in_extended_precision(
                 constant, self.slope / x.denominator, u, factor / y.denominator, v

@@ -20,8 +20,9 @@ class _OutOfRangeError(Exception):
 
 
 def compute_moments(x: Column, y: Column, weights: Column | None = None) -> Moments:
-    if weights and (weight := weights.find_constant()):
-        return compute_moments(x, y).with_weight(weight)
+    common_weight = weights and weights.find_constant()
+    if common_weight:  # Equal weights only scale the sums, and unweighted sums are faster.
+        return compute_moments(x, y).with_weight(common_weight)
     # For two integer columns, exact sums are faster than conversion to floats.
     if len(x.chunks[0]) >= _MIN_ROW_COUNT and not weights and (x.is_float or y.is_float):
         try:

@@ -71,7 +71,8 @@ def _format_autocorrelation_warnings(diagnostics: RegressionDiagnostics, action:
             return warnings  # x is monotonic, so the row order says nothing new.
     if diagnostics.points.time_scale:  # The row order is not the time order.
         return warnings
-    if r := _measure_autocorrelation(e):
+    r = _measure_autocorrelation(e)
+    if r:
         kind = "ar1" if r > 0 else "newey-west"  # "ar1" does not model a negative correlation.
         warnings.append(
             f'Residuals are autocorrelated in row order. {action} standard_errors="{kind}".'
@@ -110,6 +111,7 @@ def _format_heteroscedasticity_warnings(
 
 def _measure_autocorrelation(e: Sequence[float]) -> float:
     """Return the lag-1 autocorrelation of the unit vector `e` if it is significant, or else 0."""
+    # The squared distance is the Durbin-Watson statistic, which is about 2·(1 - r).
     r = 1 - dist(e[1:], e[:-1]) ** 2 / 2
     if abs(r) <= max(_AUTOCORRELATION_THRESHOLD, _MIN_Z_SCORE / sqrt(len(e))):
         return 0
@@ -121,6 +123,7 @@ def _measure_autocorrelation(e: Sequence[float]) -> float:
 def _compute_correlation(a: Sequence[float], b: Sequence[float]) -> float:
     """Return Pearson's r for two unit vectors, or about 0 if one is nearly constant."""
     n, sum_a, sum_b = len(a), fsum(a), fsum(b)
+    # Σa² = Σb² = 1. The floor keeps rounding errors from dominating a constant vector.
     saa, sbb = max(1 - sum_a * sum_a / n, 1e-9), max(1 - sum_b * sum_b / n, 1e-9)
     sab: float = dot(a, b) - sum_a * sum_b / n
     return sab / sqrt(saa * sbb)

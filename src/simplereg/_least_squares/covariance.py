@@ -61,8 +61,11 @@ def compute_newey_west_covariance(
     """
 
     def sum_windows(terms: list[int]) -> list[int]:
+        # A window's total is a difference of cumulative sums. Windows overhang both ends.
         cumulative = list(accumulate(terms))
-        return list(map(sub, cumulative + cumulative[-1:] * lags, [0] * (lags + 1) + cumulative))
+        at_ends = cumulative + cumulative[-1:] * lags
+        before_starts = [0] * (lags + 1) + cumulative
+        return list(map(sub, at_ends, before_starts))
 
     factor = Ratio(diagnostics.moments.n, diagnostics.df) / (lags + 1)
     covariance = _compute_sandwich_covariance(diagnostics, diagnostics.e, sum_windows, factor)
@@ -100,8 +103,8 @@ def compute_batch_means_covariance(diagnostics: RegressionDiagnostics) -> Coeffi
 
     # Add d·dᵀ, where d is the reported line minus the batch line. A cycle or a burst of readings
     # can tilt the reported line, and the batch means do not support that part of it.
-    # `line.evaluate` would force an exact pass if both fits have the same x̄, as with even spacing.
     line = diagnostics.line
+    # `line.evaluate` would force an exact pass if both fits have the same x̄, as with even spacing.
     d_y = line.compute_intercept() + line.slope * m.x_mean - m.y_mean
     d_slope = line.slope - batch_slope
     slope_variance += d_slope * d_slope
@@ -118,11 +121,13 @@ def compute_batch_means_covariance(diagnostics: RegressionDiagnostics) -> Coeffi
 
 def _estimate_rho(diagnostics: RegressionDiagnostics) -> Ratio:
     """Return the lag-1 autocorrelation of the errors, clamped to the range 0 to 1 - 1/n."""
+    if not diagnostics.rss:
+        return ZERO
     e, n = diagnostics.e, diagnostics.moments.n
     # r = Σeᵢeᵢ₋₁, in a form that keeps the relative accuracy of 1 - r.
     r = 1 - Ratio.from_number((dist(e[1:], e[:-1]) ** 2 + e[0] ** 2 + e[-1] ** 2) / 2)
     corrected = r + (2 + 4 * r) / n  # Removes the first-order bias of r about a fitted trend.
-    return min(max(corrected, ZERO), Ratio(n - 1, n)) if diagnostics.rss else ZERO
+    return min(max(corrected, ZERO), Ratio(n - 1, n))
 
 
 def _compute_ar1_matrix(
@@ -130,20 +135,21 @@ def _compute_ar1_matrix(
 ) -> tuple[tuple[Rational, Rational, Rational], float]:
     """Return var(ȳ), cov(ȳ, β̂) and var(β̂), and the effective df, for Ωᵢⱼ = ρ^|i-j|."""
     m, rss, k = diagnostics.moments, diagnostics.rss, diagnostics.coefficient_count
-    if not rho:  # The classical variances are exact, so that they compare equal to themselves.
+    if not rho:  # Ω = I. Use the exact formula, so that the result equals the classical one.
         classical = compute_classical_covariance(m, k, rss / diagnostics.df, diagnostics.df)
         return (classical.center_variance, ZERO, classical.slope_variance), classical.df
 
     # With the recursive filter fᵢ = vᵢ + ρ·fᵢ₋₁, the form vᵀΩv is (1 - ρ²)·Σf² + ρ²·fₙ².
     fixed_rho = floor(rho * (1 << _FRACTIONAL_BITS))
-    a, b = (rho * rho).as_integer_ratio()
+    numerator, denominator = (rho * rho).as_integer_ratio()
 
     def apply_filter(vector: list[float]) -> list[int]:
         terms = [floor(value * _FIXED_POINT_ONE) for value in vector]
         return list(accumulate(terms, lambda f, v: v + (fixed_rho * f >> _FRACTIONAL_BITS)))
 
     def compute_form(f: list[int], g: list[int]) -> Ratio:
-        return Ratio((b - a) * dot(f, g) + a * f[-1] * g[-1], b << 2 * _FRACTIONAL_BITS)
+        total = (denominator - numerator) * dot(f, g) + numerator * f[-1] * g[-1]
+        return Ratio(total, denominator << 2 * _FRACTIONAL_BITS)
 
     u, z = apply_filter(diagnostics.u), apply_filter(diagnostics.z)
     uu, uz, zz = compute_form(u, u), compute_form(u, z), compute_form(z, z)
@@ -178,39 +184,41 @@ def _compute_sandwich_covariance(
     m = diagnostics.moments
 
     def compute_influence(unit_vector: list[float], squared_norm: Rational) -> _InfluenceTerms:
+        """Return the terms of an estimate whose coefficients are unit_vector·√squared_norm."""
         products = tuple(map(mul, unit_vector, errors))
-        if not (norm := hypot(*products)) or not isfinite(norm):
+        norm = hypot(*products)
+        if norm == 0 or not isfinite(norm):  # A perfect fit, or a row of leverage 1.
             return _InfluenceTerms(aggregate([0] * len(products)), NAN if norm else ZERO)
-        one = _FIXED_POINT_ONE
-        terms = aggregate([floor(product / norm * one) for product in products])
-        scale = (diagnostics.rss * squared_norm).sqrt_to_53_bits()
-        return _InfluenceTerms(terms, scale * Ratio.from_number(norm) / int(one))
+        terms = aggregate([floor(product / norm * _FIXED_POINT_ONE) for product in products])
+        scale = (diagnostics.rss * squared_norm).sqrt_to_53_bits() * Ratio.from_number(norm)
+        return _InfluenceTerms(terms, scale / (1 << _FRACTIONAL_BITS))
 
     def sum_products(p: _InfluenceTerms, q: _InfluenceTerms) -> Ratio:
         return factor * p.scale * q.scale * int(dot(p.terms, q.terms))
 
-    def compute_covariance_at(
-        x: Rational, on_y: _InfluenceTerms
-    ) -> tuple[CoefficientCovariance, Ratio]:
-        """Return the covariance, and the variance of ŷ at `x`."""
-        matrix = sum_products(on_y, on_y), sum_products(on_y, on_slope), slope_variance
-        return CoefficientCovariance.from_matrix(x, *matrix, diagnostics.df), matrix[0]
+    slope_influence = compute_influence(diagnostics.z, ONE / m.sxx)
+    slope_variance = sum_products(slope_influence, slope_influence)
 
-    on_slope = compute_influence(diagnostics.z, ONE / m.sxx)
-    slope_variance = sum_products(on_slope, on_slope)
-    on_mean = compute_influence(diagnostics.u, ONE / m.total_weight)
-    covariance, mean_variance = compute_covariance_at(m.x_mean, on_mean)
-    if not covariance.center_variance * 10**4 < mean_variance:
+    # Start from ŷ at x̄, which suits almost all data.
+    y_influence = compute_influence(diagnostics.u, ONE / m.total_weight)
+    y_variance = sum_products(y_influence, y_influence)
+    matrix = y_variance, sum_products(y_influence, slope_influence), slope_variance
+    covariance = CoefficientCovariance.from_matrix(m.x_mean, *matrix, diagnostics.df)
+    if not covariance.center_variance * 10**4 < y_variance:
         return covariance
+
     # Over four digits canceled, so the dominant rows have nearly the same x. Take the row with
     # the largest influence on the slope, and the x at which its influence on ŷ is exactly 0. There
     # the two influence vectors are not parallel, and a true variance of 0 is computed as 0.
     pivot = max(range(m.n), key=lambda index: abs(diagnostics.z[index] * errors[index]))
     pivot_x = diagnostics.x.get_exact_value(pivot)
     distance = -m.sxx / m.total_weight / (pivot_x - m.x_mean)
-    squared_norm = ONE / m.total_weight + distance * distance / m.sxx
+
+    # At x̄ + distance, a row's coefficient in ŷ is w·(x - pivot_x)·distance/Sxx.
     coefficients = AffineFunction(pivot_x, ZERO, distance / m.sxx)
-    on_y = compute_influence(
-        diagnostics.evaluate_normalized(coefficients, squared_norm), squared_norm
-    )
-    return compute_covariance_at(m.x_mean + distance, on_y)[0]
+    squared_norm = ONE / m.total_weight + distance * distance / m.sxx
+    unit_vector = diagnostics.evaluate_normalized(coefficients, squared_norm)
+    y_influence = compute_influence(unit_vector, squared_norm)
+    y_variance = sum_products(y_influence, y_influence)
+    matrix = y_variance, sum_products(y_influence, slope_influence), slope_variance
+    return CoefficientCovariance.from_matrix(m.x_mean + distance, *matrix, diagnostics.df)

@@ -76,10 +76,11 @@ class RegressionDiagnostics:
     @cached_property
     def leverage(self) -> list[float]:
         """h = u² + z²."""
-        return [
-            h if (h := u * u + z * z) < _HIGH_LEVERAGE else float(self._compute_exact_leverage(i))
-            for i, (u, z) in enumerate(zip(self.u, self.z, strict=True))
-        ]
+        leverages = [u * u + z * z for u, z in zip(self.u, self.z, strict=True)]
+        for index, h in enumerate(leverages):
+            if h >= _HIGH_LEVERAGE:
+                leverages[index] = float(self._compute_exact_leverage(index))
+        return leverages
 
     def compute_studentized_residuals(self) -> list[float]:
         """t = e·√((df - 1)/(1 - h - e²))."""
@@ -92,12 +93,13 @@ class RegressionDiagnostics:
             divisor = 1 - self._compute_exact_leverage(index) - signed_square * signed_square.sign()
             return (signed_square * (df - 1) / divisor).sqrt_to_float()
 
-        return [
-            e * sqrt((df - 1) / divisor)
-            if (divisor := 1 - h - e * e) > 0.25
-            else compute_exactly(i)
-            for i, (h, e) in enumerate(zip(self.leverage, self.e, strict=True))
-        ]
+        results = []
+        for index, (h, e) in enumerate(zip(self.leverage, self.e, strict=True)):
+            divisor = 1 - h - e * e  # This cancels for a dominant outlier or a high leverage.
+            results.append(
+                e * sqrt((df - 1) / divisor) if divisor > 0.25 else compute_exactly(index)
+            )
+        return results
 
     def compute_studentized_bound(self) -> float:
         """Return an upper bound of every |t|, from the largest |e| and the largest h."""

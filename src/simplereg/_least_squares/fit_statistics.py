@@ -129,12 +129,12 @@ class LeastSquaresLine(LineWithErrors):
     @property
     def chi_square(self) -> float:
         """Σ((y - ŷ)/σ)², or nan without `y_error_std`."""
-        return self.residual_ss if self._has_known_errors() else nan
+        return self.residual_ss if self._error_model.has_known_errors else nan
 
     @cached_property
     def chi_square_p(self) -> float:
         """The upper-tail p-value of `chi_square`, for the goodness of fit."""
-        if not self._has_known_errors():
+        if not self._error_model.has_known_errors:
             return nan
         return compute_chi_square_p_value(self._rss, self.residual_df)
 
@@ -460,7 +460,7 @@ class LeastSquaresLine(LineWithErrors):
         if weight is None:
             scale = (
                 "1/y_error_std**2"
-                if self._has_known_errors()
+                if self._error_model.has_known_errors
                 else "on the scale of the fit's weights"
             )
             raise ValueError(
@@ -471,17 +471,11 @@ class LeastSquaresLine(LineWithErrors):
 
     def _get_common_weight(self) -> Ratio | None:
         """Return the weight that the options give to every point, or None if weights vary."""
-        if self._has_known_errors():
+        if self._error_model.has_known_errors:
             return self._error_model.common_weight
         return None if self._moments.is_weighted else ONE
 
     # Exact intermediate quantities
-
-    def _has_known_errors(self) -> bool:
-        return self._error_model.has_known_errors
-
-    def _has_standard_errors(self) -> bool:
-        return self._error_model.has_standard_errors
 
     def _check_has_standard_errors(self) -> None:
         if not self._error_model.has_standard_errors:
@@ -507,7 +501,7 @@ class LeastSquaresLine(LineWithErrors):
     @property
     def _error_variance(self) -> Rational:
         """σ², the error variance of a point of weight 1."""
-        return ONE if self._has_known_errors() else self._residual_variance
+        return ONE if self._error_model.has_known_errors else self._residual_variance
 
     @cached_property
     def _new_observation_variance(self) -> Rational:
@@ -525,7 +519,7 @@ class LeastSquaresLine(LineWithErrors):
     @cached_property
     def _covariance(self) -> CoefficientCovariance:
         self._check_has_standard_errors()
-        df = inf if self._has_known_errors() else self.residual_df
+        df = inf if self._error_model.has_known_errors else self.residual_df
         m, name = self._model_moments, self._error_model.kind
         return compute_classical_covariance(
             m, self._coefficient_count, self._error_variance, df, name
@@ -553,7 +547,7 @@ class LeastSquaresLine(LineWithErrors):
 
     def _format_summary_notes(self) -> list[str]:
         df = self.residual_df
-        if self._has_known_errors():
+        if self._error_model.has_known_errors:
             p = format_p_value(self.chi_square_p)
             residual_note = f"Chi-square: {self.chi_square:.6g} on {df} DF, p-value: {p}"
         else:
@@ -568,7 +562,7 @@ class LeastSquaresLine(LineWithErrors):
                 r_note += f", 95% interval {low:.6g} to {high:.6g}"
 
         f_note = _NO_STANDARD_ERRORS
-        if self._has_standard_errors():
+        if self._error_model.has_standard_errors:
             t_df, p = round(self.t_df, 1), format_p_value(self.slope_p)
             f_note = f"F-statistic: {self.f_statistic:.6g} on 1 and {t_df} DF, p-value: {p}"
 
@@ -584,7 +578,7 @@ class LeastSquaresLine(LineWithErrors):
 
     def _find_warnings(self) -> list[str]:
         # Tests under known errors do not use the residuals, so rounding noise cannot mislead them.
-        if self._has_rounding_noise and not self._has_known_errors():
+        if self._has_rounding_noise and not self._error_model.has_known_errors:
             return [ROUNDING_WARNING]
         return []
 

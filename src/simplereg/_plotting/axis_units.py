@@ -43,12 +43,14 @@ def configure_x_axis(ax: Any, points: Points) -> AffineFunction:
     if isinstance(ax.xaxis.get_units(), tzinfo | None) and not any(map(_has_x_data, siblings)):
         # An origin would change the meaning of x limits that the user has fixed.
         has_limits = _get_axes_with_converters(ax) if kind else not ax.get_autoscalex_on()
-        if not has_limits and (units := _choose_axis_units(points.x, time_scale)):
+        units = None if has_limits else _choose_axis_units(points.x, time_scale)
+        if units:
             ax.xaxis.set_units(units)
         elif time_scale and kind != "duration":
             _configure_date_axis(ax.xaxis, time_scale)
 
-    if isinstance(units := ax.xaxis.get_units(), AxisUnits):
+    units = ax.xaxis.get_units()  # From this fit, an earlier plot or the user.
+    if isinstance(units, AxisUnits):
         if units.kind != kind:
             raise _make_axis_mismatch_error(kind, f"is for another fit's x ({units.label})")
         suffix = units.label
@@ -97,7 +99,8 @@ def _configure_date_axis(axis: Any, time_scale: TimeScale) -> None:
 def _map_to_date_axis(ax: Any, kind: TimeKind, unit: int) -> AffineFunction:
     """Return the map to matplotlib's dates, or to the periods of a regular pandas series."""
     axes = _get_axes_with_converters(ax)
-    if not (axes and (coordinates := _probe_date_coordinates(axes[0]))):
+    coordinates = axes and _probe_date_coordinates(axes[0])
+    if not coordinates:
         raise _make_axis_mismatch_error(kind, "holds numbers or categories")
     epoch, week_length = coordinates
     if week_length < 7:  # Such periods are uneven, or map several days to one coordinate.

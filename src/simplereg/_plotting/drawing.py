@@ -177,7 +177,8 @@ def _make_curve_grid(x_range: Sequence[float], x: list[float], line: AffineFunct
 
 def _make_geometric_grid(values: Sequence[float]) -> list[float]:
     """Return a geometric sequence that spans the positive, finite `values`."""
-    if not (positive := [value for value in values if 0 < value < inf]):
+    positive = [value for value in values if 0 < value < inf]
+    if not positive:
         return []
     minimum = min(positive)
     low, high = log(minimum), log(max(positive))

@@ -16,7 +16,8 @@ def label_axis(axis: Any, name: str | None, suffix: str = "") -> None:
         _set_literal_text(axis.label, name)
         # Wrap a long name at the figure's edge. matplotlib's wrapping ignores parse_math=False.
         axis.set_label_text(axis.get_label_text(), wrap=axis.label.get_parse_math())
-    if (suffix := _escape_text(suffix, axis.label)) not in (label := axis.get_label_text()):
+    label, suffix = axis.get_label_text(), _escape_text(suffix, axis.label)
+    if suffix not in label:
         axis.set_label_text(f"{label} ({suffix})" if label else suffix)
 
 
@@ -55,7 +56,8 @@ def draw_legend(ax: Any) -> None:
     location = "best" if len(twins) == 1 else "upper left"
     legend = twins[-1].legend(handles=artists, loc=location, fontsize="small")
     for artist, text in zip(artists, legend.get_texts(), strict=True):
-        if label := get_legend_label(artist):
+        label = get_legend_label(artist)
+        if label:
             _set_literal_text(text, label)
 
     box = legend.get_window_extent()

@@ -13,6 +13,7 @@ from .._time_scale import TimeScale
 from .._validation.containers import is_scalar, open_column
 from .._validation.dataset import Points, validate_evaluation_points, validate_scalar
 from .._validation.datetimes import XValue, XValues
+from .._validation.error_model import CLASSICAL
 from .._validation.scalars import (
     Value,
     Values,
@@ -56,6 +57,7 @@ class Line:
 
     _DICT_KEYS: tuple[str, ...] = ("n", "intercept", "slope")
     _STATE_FIELDS: tuple[str, ...]  # The constructor arguments that a pickle stores.
+    _error_model = CLASSICAL  # A subclass with a choice of standard errors overrides this.
 
     # As in Fraction, immutability comes from slots and read-only properties. `Fit` owns `_points`,
     # but only one of two base classes may declare slots.
@@ -213,6 +215,7 @@ class Line:
 
     def _get_equality_key(self) -> list[object]:
         """Return the options and the data, without types, containers and time zones."""
+        # A stored line follows from the points, which `Fit` compares in their canonical form.
         names = [
             name for name in self._STATE_FIELDS if name not in ("line", "points", "time_scale")
         ]
@@ -230,10 +233,6 @@ class Line:
     def _find_x_start(self) -> Rational:
         """Return the preferred origin of a dated equation."""
         return self._compute_x_location_scale().location
-
-    def _has_known_errors(self) -> bool:
-        """Return whether each weight is 1/σ² for a known σ."""
-        return False
 
     def _compute_plot_band(self, x: Column) -> Any:
         """Return the 95% confidence interval at each x, or None if the line has none."""
@@ -322,7 +321,7 @@ class Fit(Line):
             self._line,
             compute_band=self._compute_plot_band,
             through_origin=self._through_origin,
-            has_known_errors=self._has_known_errors(),
+            has_known_errors=self._error_model.has_known_errors,
             label=str(self if label is None else label),
             color=color,
         )
@@ -377,7 +376,7 @@ class Fit(Line):
             ax,
             self._points,
             self._line,
-            has_known_errors=self._has_known_errors(),
+            has_known_errors=self._error_model.has_known_errors,
             label="" if label is None else str(label),
             color=color,
         )

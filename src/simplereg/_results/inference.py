@@ -134,7 +134,8 @@ class LineWithErrors(Line):
         p = compute_t_p_value(t, self.t_df)
         if alternative == "two-sided":
             return SlopeTest(t, p)
-        return SlopeTest(t, p / 2 if (t < 0) == (alternative == "less") else 1 - p / 2)
+        is_in_tested_direction = (t < 0) == (alternative == "less")
+        return SlopeTest(t, p / 2 if is_in_tested_direction else 1 - p / 2)
 
     def slope_interval(self, level: Value = 0.95) -> Interval[float]:
         """Return the confidence interval for the slope.
@@ -245,7 +246,7 @@ class LineWithErrors(Line):
         """
         intercept_row, slope_row = [self.intercept], [self.slope]
         notes = [format_unit_note(self._time_scale)] if self._time_scale else []
-        if self._has_standard_errors():
+        if self._error_model.has_standard_errors:
             intercept_row += (
                 self.intercept_stderr,
                 self.intercept_t,
@@ -256,6 +257,7 @@ class LineWithErrors(Line):
             df = round(self.t_df, 1)
             tests = "by the normal distribution" if df == inf else f"on {df} degrees of freedom"
             notes.append(f"Standard errors: {self._covariance.description}. Tests are {tests}.")
+
         title = f"{self._format_summary_title()}, {self.n} {'point' if self.n == 1 else 'points'}"
         x_name, y_name = self._get_variable_names()
         names = [f"{axis}: {name}" for axis, name in (("x", x_name), ("y", y_name)) if name]
@@ -272,13 +274,11 @@ class LineWithErrors(Line):
         >>> list(deming([1, 2, 3], [3, 5, 8]).to_dict())
         ['n', 'intercept', 'slope', 'intercept_stderr', 'slope_stderr', 'slope_p']
         """
-        keys = (
-            ("intercept_stderr", "slope_stderr", "slope_p") if self._has_standard_errors() else ()
-        )
-        return super().to_dict() | {key: getattr(self, key) for key in keys}
-
-    def _has_standard_errors(self) -> bool:
-        return True
+        statistics = super().to_dict()
+        if self._error_model.has_standard_errors:
+            for key in "intercept_stderr", "slope_stderr", "slope_p":
+                statistics[key] = getattr(self, key)
+        return statistics
 
     @property
     def _covariance(self) -> CoefficientCovariance:

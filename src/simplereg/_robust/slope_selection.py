@@ -120,6 +120,7 @@ class SlopeSelector:
         iteration_count = 0
         sample: list[Pair] = []
         while rank not in self._pairs_by_rank:
+            # Find the bracket: the two nearest partitions on either side of `rank`.
             index = bisect_right(self._partitions, rank, key=lambda p: p.less_or_equal_count)
             low, high = self._partitions[index - 1], self._partitions[index]
             if high.less_count <= rank:  # Equal slopes are never enumerated: there may be billions.
@@ -127,8 +128,11 @@ class SlopeSelector:
             self._enumerate_if_cheap(rank, low, high)
             if rank in self._pairs_by_rank:
                 break
-            can_interpolate = iteration_count < _MAX_INTERPOLATION_COUNT
-            pivot = self._interpolate_slope(rank, low, high) if can_interpolate else None
+
+            # Narrow the bracket at a pivot whose rank is expected to be near `rank`.
+            pivot = None
+            if iteration_count < _MAX_INTERPOLATION_COUNT:
+                pivot = self._interpolate_slope(rank, low, high)
             if pivot is None:
                 sample = self._sample_between(low, high, sample)
                 start = low.less_or_equal_count
@@ -156,7 +160,8 @@ class SlopeSelector:
         distance += distance // 8 + 4 * isqrt(distance) + 8  # A margin for interpolation error.
         if distance < self._max_enumerated_count:
             end_rank = nearer.less_or_equal_count + (distance if nearer is low else -distance)
-            if (end := self._interpolate_slope(end_rank, low, high)) is not None:
+            end = self._interpolate_slope(end_rank, low, high)
+            if end is not None:
                 self._enumerate_pairs(nearer, end)
 
     def _enumerate_pairs(self, start: SlopePartition, end: Ratio) -> None:

@@ -143,8 +143,8 @@ class TheilSenFit(Fit):
         validated_level = validate_level(level)
         z = compute_t_critical_value(validated_level, inf)
         factor, slope = ONE, self._line.slope
-        if adjustment := self._autocorrelation_adjustment:
-            inflation, df = adjustment
+        if self._autocorrelation_adjustment:
+            inflation, df = self._autocorrelation_adjustment
             t = compute_t_critical_value(validated_level, df)
             factor = inflation * Ratio.from_number(t) / Ratio.from_number(z)
         low, high = self._select_sen_endpoints(z, [-1, 1])

@@ -107,6 +107,7 @@ class Accumulator:
         >>> sums.n
         1
         """
+        # Buffer only a point that is certainly valid, because an error later could not reject it.
         if (
             type(x) in _BUFFERED_TYPES
             and type(y) in _BUFFERED_TYPES
@@ -304,7 +305,8 @@ class Accumulator:
     def __getstate__(self) -> object:
         """Return the stored dict, paired with the attributes of a subclass if there are any."""
         fields = vars(self).copy()
-        if isinstance(default := super().__getstate__(), tuple):  # The subclass has __slots__.
+        default = super().__getstate__()
+        if isinstance(default, tuple):  # The subclass has __slots__.
             fields |= default[1]
         extra = {name: value for name, value in fields.items() if name not in _INTERNAL_FIELDS}
         return (self.to_dict(), extra) if extra else self.to_dict()
@@ -351,7 +353,8 @@ class Accumulator:
 
     def _update_state(self, transform: Callable[[AccumulatorState], AccumulatorState]) -> None:
         """Sum the buffered points and apply `transform`. Points added meanwhile stay buffered."""
-        if (lock := self._get_lock())._is_owned():  # The test that threading.Condition uses.
+        lock = self._get_lock()
+        if lock._is_owned():  # The test that threading.Condition uses.
             raise RuntimeError(
                 "This Accumulator was modified from a signal handler that interrupted another of "
                 "its calls. Nothing was changed. Repeat the call after the handler has returned."

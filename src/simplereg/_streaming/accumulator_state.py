@@ -74,7 +74,8 @@ class AccumulatorState(NamedTuple):
             raise _make_invalid_state_error('"version" is not 1 or 2')
         sums = Sums(**{field: _parse_integer(stored, key) for key, field in _FIELDS_BY_KEY.items()})
         time_scale = _parse_time_scale(stored, sums.n) if version == 2 else None
-        if len(stored) > len(keys := _KEYS_BY_VERSION[version]) + 1:
+        keys = _KEYS_BY_VERSION[version]
+        if len(stored) > len(keys) + 1:
             raise _make_invalid_state_error(f"it has keys other than version, {', '.join(keys)}")
         if not are_sums_feasible(sums):
             raise _make_invalid_state_error("no points could have these sums")
@@ -83,19 +84,20 @@ class AccumulatorState(NamedTuple):
 
 def are_sums_feasible(sums: Sums) -> bool:
     """Return whether canonical `sums` satisfy the conditions that hold for any set of points."""
-    n, non_unit_weight_count, denominator = (
-        sums.n,
-        sums.non_unit_weight_count,
-        sums.weight_denominator,
-    )
+    n, non_unit_weight_count = sums.n, sums.non_unit_weight_count
+    denominator = sums.weight_denominator
     if denominator <= 0 or not 0 <= non_unit_weight_count <= n:
         return False
     if not n:
         return sums.w == sums.x == sums.y == sums.xx == sums.xy == sums.yy == 0
+
+    # What remains of Σw after the weights of 1 must suit the number of other weights.
     non_unit_weight = sums.w - (n - non_unit_weight_count) * denominator
     max_weight = non_unit_weight_count * denominator * MAX_MAGNITUDE
     if not (0 < non_unit_weight <= max_weight or non_unit_weight == non_unit_weight_count == 0):
         return False
+
+    # The scatter matrix is positive semidefinite, and its rank is less than n.
     m = sums.to_moments()
     determinant = m.sxx * m.syy - m.sxy * m.sxy  # 0 for collinear points.
     return (

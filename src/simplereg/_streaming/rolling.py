@@ -79,9 +79,9 @@ def rolling(
     time_scale = validate_per(per)
     row_count = 0 if window is None else validate_count(window, "window", 2)
     span = None if x_span is None else _validate_span(x_span, time_scale)
-    min_points = (
-        (row_count or 2) if min_points is None else validate_count(min_points, "min_points", 1)
-    )
+    if min_points is None:
+        min_points = row_count or 2
+    min_points = validate_count(min_points, "min_points", 1)
     if 0 < row_count < min_points:
         raise ValueError(
             f"min_points is {min_points}, more than a window of {row_count} rows holds."
@@ -97,7 +97,8 @@ def rolling(
 def _validate_span(x_span: Any, time_scale: TimeScale | None) -> Ratio:
     if isinstance(x_span, str):
         raise TypeError(f"x_span is {x_span!r}. Pass a number, or for times a timedelta.")
-    if (nanoseconds := validate_duration(x_span, "x_span")) is None:
+    nanoseconds = validate_duration(x_span, "x_span")
+    if nanoseconds is None:
         return validate_positive(x_span, "x_span")
     if not time_scale:
         raise TypeError(
@@ -117,6 +118,7 @@ def _iter_window_lines(
 ) -> Iterator[LeastSquaresLine | None]:
     window, previous_x = SlidingWindow(), None
     for index, (x, y) in enumerate(zip_longest(*raw.columns.values(), fillvalue=_EXHAUSTED)):
+        # Add the row. Without the short path for plain numbers, `rolling` is 1.4× slower.
         if time_scale or not window.try_push_builtin(index, x, y):
             if x is _EXHAUSTED or y is _EXHAUSTED:
                 raise make_length_mismatch_error("x" if x is _EXHAUSTED else "y", index)
@@ -135,6 +137,8 @@ def _iter_window_lines(
                     time_scale = attach_zone(time_scale, raw_x, raw.time_type)
             elif not should_drop:
                 raise make_missing_value_error("x" if x is None else "y", index)
+
+        # Remove the rows that have left the window.
         if span is None:
             if window.points and window.points[0][0] <= index - row_count:
                 window.pop()
@@ -147,6 +151,7 @@ def _iter_window_lines(
                 raise _make_decreasing_x_error(x, index, time_scale)
             previous_x = current_x
             window.pop_through(current_x - span)
+
         if window.n < min_points:
             yield None
             continue

@@ -1,7 +1,7 @@
 """`SlidingWindow`: the exact sums of a queue of points, updated in amortized constant time."""
 
 from collections import deque
-from math import floor, gcd, inf, lcm, nan
+from math import ceil, floor, gcd, inf, lcm, nan
 from typing import Any
 
 from .._exact.ratio import Ratio
@@ -13,14 +13,17 @@ from .._validation.scalars import (
     exceeds_denominator_limit,
 )
 
-_BIT_INCREMENT = 80  # Fractional bits grow in these increments. One suffices for floats above 1e-8.
+# The denominator's power of two is a multiple of this, so it rarely changes. With 80 fractional
+# bits, every float above 1e-8 has an integer numerator.
+_BIT_INCREMENT = 80
 
 
 class SlidingWindow(Sums):
-    """Mutable sums. x and y share a denominator, which grows on demand and shrinks periodically.
+    """Mutable sums of the numerators of x and y, over one common denominator.
 
-    Each point keeps the denominator it was pushed with, so a change rescales only the sums. To
-    shrink it visits every point, so that waits until the points of the last visit have been popped.
+    The denominator grows when a new point needs it to. Each point keeps its own denominator, so a
+    change rescales only the sums. Finding a smaller denominator takes a pass over the window. That
+    pass therefore runs only after all points of the previous pass have been popped.
     """
 
     def __init__(self) -> None:
@@ -29,7 +32,7 @@ class SlidingWindow(Sums):
         self._set_denominator(1, inf)
 
     def try_push_builtin(self, index: int, x: Any, y: Any) -> bool:
-        """Push a point if x and y are finite floats or ints that suit the current denominator."""
+        """Push a point if x and y are finite floats or ints with integer numerators."""
         p, q = self._to_numerator(x), self._to_numerator(y)
         if p is None or q is None:
             return False
@@ -44,7 +47,8 @@ class SlidingWindow(Sums):
         p, q = p * (denominator // x_denominator), q * (denominator // y_denominator)
         if self.x_denominator % denominator:
             required = lcm(self.x_denominator, denominator)
-            if exceeds_denominator_limit(required, factor_count=2):  # It may have stale factors.
+            if exceeds_denominator_limit(required, factor_count=2):
+                # Before rejecting the point, discard the factors that only popped points needed.
                 required = lcm(self._find_least_denominator(), denominator)
                 check_denominator(required, f"(x[{index}], y[{index}])", factor_count=2)
             self._set_denominator(required, min(index, self._shrink_index))
@@ -65,7 +69,8 @@ class SlidingWindow(Sums):
             self.pop()
 
     def _accumulate(self, p: int, q: int, denominator: int, is_removal: bool) -> None:
-        if denominator != (common := self.x_denominator):
+        common = self.x_denominator
+        if denominator != common:
             p, q = p * common // denominator, q * common // denominator
         signed_p, signed_q = (-p, -q) if is_removal else (p, q)
         self.n = self.w = len(self.points)
@@ -86,13 +91,18 @@ class SlidingWindow(Sums):
         return lcm(*{d // gcd(d, p, q) for _, p, q, d in self.points})
 
     def _set_denominator(self, required: int, shrink_index: float) -> None:
-        """Rescale the sums to a multiple of `required`, until the row `shrink_index` is popped."""
+        """Rescale the sums to a denominator that is a multiple of `required`.
+
+        Popping the row `shrink_index` will trigger the search for a smaller one.
+        """
         trailing_zero_count = (required & -required).bit_length() - 1
-        bit_count = max(-(-trailing_zero_count // _BIT_INCREMENT), 1) * _BIT_INCREMENT
+        bit_count = max(ceil(trailing_zero_count / _BIT_INCREMENT), 1) * _BIT_INCREMENT
         old, new = self.x_denominator, lcm(required, 1 << bit_count)
         a, b = Ratio(new, old).as_integer_ratio()
         self.x, self.y = self.x * a // b, self.y * a // b
         self.xx, self.xy, self.yy = (s * a**2 // b**2 for s in (self.xx, self.xy, self.yy))
         self.x_denominator = self.y_denominator = new
+        # Scaling a float is exact only by a power of two. With nan, every float takes `push`.
         self._float_denominator = float(new) if new == 1 << bit_count and bit_count < 1024 else nan
+        # The initial denominator is the smallest, so it needs no search.
         self._shrink_index = shrink_index if new > 1 << _BIT_INCREMENT else inf

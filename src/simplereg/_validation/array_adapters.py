@@ -93,7 +93,8 @@ def get_record_fields(row: object) -> tuple[str, ...] | None:
 
 def get_index(column: Any) -> Any:
     """Return the pandas Index that labels the rows of a pandas or xarray column, or None."""
-    if is_pandas_series(column := to_native(column)):
+    column = to_native(column)
+    if is_pandas_series(column):
         return column.index
     has_coordinate = hasattr(type(column), "xindexes") and column.dims[0] in column.coords
     return column.coords[column.dims[0]].to_index() if has_coordinate else None
@@ -113,20 +114,24 @@ def unwrap_array(array: Any, location: str) -> tuple[Any, Any]:
         if hasattr(type(array), "baseclass"):  # A NumPy mask can wrap another library's array.
             unwrap_array(array.data, location)
         return _unwrap_arrow_extension(array, location), None
-    if (native := to_native(array)) is not array:
+    native = to_native(array)
+    if native is not array:
         return unwrap_array(native, location)
     for name in "unit", "units":
-        if (unit := get_declared_attribute(array, name)) is not None:
+        unit = get_declared_attribute(array, name)
+        if unit is not None:
             raise TypeError(
                 f"{location} has a unit ({str(unit) or 'dimensionless'}), which a fit cannot keep. "
                 "Pass the magnitudes in one unit of your choice: .m_as(unit) in pint, "
                 ".to_value(unit) in unyt and astropy, after .quantity for a table's column."
             )
     is_xarray = get_declared_attribute(array, "dims") is not None
-    if is_xarray and (data := get_declared_attribute(array, "data")) is not None:
-        return unwrap_array(data, location)  # xarray's to_numpy() would drop a unit.
+    if is_xarray and get_declared_attribute(array, "data") is not None:
+        return unwrap_array(array.data, location)  # xarray's to_numpy() would drop a unit.
     if get_declared_attribute(array, "__dask_graph__") and not isinstance(array, Mapping):
         raise TypeError(f"{location} is lazy ({type(array).__name__}). Call its .compute() first.")
+
+    # Only astropy's masked arrays and subclasses of NumPy's remain to be unwrapped.
     mask = get_declared_attribute(array, "mask")
     if not (isinstance(mask, Sized) or get_shape(mask) == ()):  # `mask` may be a method.
         return array, None
@@ -164,7 +169,8 @@ def unwrap_scalar(value: Any, location: str) -> Any:
         return value
     if type(data).__name__ == "NAType":
         return None
-    if not (is_array_scalar(data) and (export := get_exporter(data.__class__))):
+    export = get_exporter(data.__class__)
+    if not export or not is_array_scalar(data):
         return value
     if mask or has_time_dtype(data):
         return None if mask else data
@@ -183,9 +189,9 @@ def get_exporter(array_type: type) -> Callable[[Any], Any] | None:
 
 def get_builtin_type(scalar_type: type) -> type | None:
     """Return `int` or `float` for a NumPy scalar type that converts to it exactly."""
-    return (
-        _NUMPY_SCALAR_TYPES.get(scalar_type.__name__) if scalar_type.__module__ == "numpy" else None
-    )
+    if scalar_type.__module__ != "numpy":
+        return None
+    return _NUMPY_SCALAR_TYPES.get(scalar_type.__name__)
 
 
 def iter_slices(array: Any) -> Iterator[Any]:

@@ -19,7 +19,7 @@ class RawColumns(NamedTuple):
 
     columns: dict[str, Any]
     start: int = 0  # The index of the first row.
-    time_type: TimeType | None = None  # Set if the first column was exported as nanoseconds.
+    time_type: TimeType | None = None  # Set if x was exported as nanoseconds.
 
 
 def is_scalar(value: object) -> bool:
@@ -35,11 +35,14 @@ def is_scalar(value: object) -> bool:
 def open_columns(
     columns: dict[str, Any], has_times: bool, *, is_streaming: bool = False
 ) -> RawColumns:
-    """Open each column, and check that their rows align. `has_times` applies to the first."""
+    """Open each column, and check that their rows align. `has_times` applies to "x"."""
     opened, lengths, labeled, time_type = {}, {}, {}, None
     for name, column in columns.items():
-        opened[name], column_time_type = open_column(column, name, has_times, is_streaming)
-        time_type, has_times = time_type or column_time_type, False
+        if has_times and name == "x":
+            opened[name], time_type = open_column(column, name, has_times, is_streaming)
+        else:
+            opened[name], _ = open_column(column, name, False, is_streaming)
+        # Two columns that share an iterator would each get only some of its values.
         if hasattr(type(column), "__next__"):
             if countOf(map(id, columns.values()), id(column)) > 1:
                 raise ValueError(
@@ -49,6 +52,8 @@ def open_columns(
             lengths[name] = length
         if not isinstance(column, _UNLABELED_TYPES):
             labeled[name] = column
+
+    # An iterator has no length, so `iter_column_blocks` checks it as it is read.
     if len(set(lengths.values())) > 1:
         actual = ", ".join(f"{name} has {length}" for name, length in lengths.items())
         raise ValueError(f"Columns must have the same length, but {actual}.")
@@ -67,36 +72,45 @@ def open_column(
     # A named tuple's attributes are only its fields, even if one is called "units".
     if type(column) in _UNLABELED_TYPES or isinstance(column, tuple):
         return column, None
-    if not is_streaming and (numbers := array_adapters.export_numeric_vector(column)):
-        return numbers, None  # For 20 rows, the checks below would take 25% of a fit.
+    numbers = None if is_streaming else array_adapters.export_numeric_vector(column)
+    if numbers:  # A plain array needs none of the checks below.
+        return numbers, None
     array, mask = array_adapters.unwrap_array(column, name)
-    export = array_adapters.get_exporter(array.__class__)
     _check_is_column(array, name)
-    if time_type := time_adapters.get_time_type(array) if has_times else None:
+
+    # A library's own export can truncate times, or turn them into plain integers.
+    export = array_adapters.get_exporter(array.__class__)
+    time_type = time_adapters.get_time_type(array) if has_times else None
+    if time_type:
         export = time_adapters.export_nanoseconds
     elif export and not has_times and array_adapters.has_time_dtype(array):
         hint = time_adapters.get_time_conversion_hint(array)
         raise TypeError(f"{name} has dtype {array.dtype}. {hint}")
+
     if export and is_streaming and len(array) > CHUNK_SIZE:
         slices = array_adapters.iter_slices(array)
         values: Any = chain.from_iterable(_call_container_method(export, s, name) for s in slices)
     else:
         values = _call_container_method(export or iter, array, name)
-    if mask is not None and array_adapters.get_shape(mask) != ():
+    if mask is not None and array_adapters.get_shape(mask) != ():  # A scalar means "no mask".
         values = (None if is_masked else v for v, is_masked in zip(values, mask, strict=True))
     return values, time_type
 
 
 def materialize_columns(raw: RawColumns) -> RawColumns:
     """Return all rows of `raw` as one block."""
-    for column in raw.columns.values():
-        if not isinstance(column, (list, tuple, range)) or _get_length(column) is None:
-            columns: dict[str, list[Any]] = {name: [] for name in raw.columns}
-            for block in iter_column_blocks(raw):
-                for name, values in block.columns.items():
-                    columns[name] += values
-            return RawColumns(columns, 0, raw.time_type)
-    return raw
+    if all(map(_is_materialized, raw.columns.values())):
+        return raw
+    # Read by blocks, because list() of an infinite iterator would never return.
+    columns: dict[str, list[Any]] = {name: [] for name in raw.columns}
+    for block in iter_column_blocks(raw):
+        for name, values in block.columns.items():
+            columns[name] += values
+    return RawColumns(columns, 0, raw.time_type)
+
+
+def _is_materialized(column: object) -> bool:
+    return isinstance(column, (list, tuple, range)) and _get_length(column) is not None
 
 
 def iter_column_blocks(raw: RawColumns) -> Iterator[RawColumns]:
@@ -127,7 +141,7 @@ def _check_is_column(column: object, name: str) -> None:
             f"{name} must be one-dimensional, but has shape {shape}. "
             'Pass one column, as in array[:, 0] or frame["name"].'
         )
-    if shape and not isinstance(column, Mapping):
+    if shape and not isinstance(column, Mapping):  # A one-dimensional array.
         return
     if isinstance(column, (str, bytes, bytearray)):
         hint = "Pass a list of numbers, converting any text with float()."
@@ -146,7 +160,8 @@ def check_labels_match(columns: Mapping[str, Any]) -> None:
     """Raise if pairing the rows by position contradicts the columns' indexes or dict keys."""
     indexes, mappings = {}, {}
     for name, column in columns.items():
-        if (index := array_adapters.get_index(column)) is not None:
+        index = array_adapters.get_index(column)
+        if index is not None:
             indexes[name] = index
         elif isinstance(column, MappingView):  # Only a dict's views expose their mapping publicly.
             mappings[name] = getattr(column, "mapping", getattr(column, "_mapping", {}))
@@ -204,7 +219,7 @@ def iter_row_blocks(rows: Any, names: Sequence[str], has_times: bool) -> Iterato
         raise TypeError(f"{describe_value(rows, 'rows')}. Pass an iterable, such as a list.")
     iterator, width, start = _call_container_method(iter, rows, "rows"), len(names), 0
     while values := _flatten_rows(islice(iterator, CHUNK_SIZE), width, start):
-        if array_adapters.is_pandas_series(values[1]):
+        if array_adapters.is_pandas_series(values[1]):  # The row is (label, Series).
             raise ValueError("rows holds Series, as from iterrows(). Use itertuples(index=False).")
         yield RawColumns({name: values[i::width] for i, name in enumerate(names)}, start)
         start += CHUNK_SIZE
@@ -230,12 +245,14 @@ def _validate_row(row: Any, location: str, width: int) -> tuple[Any, ...]:
             "itertuples(index=False), with weighted=True if a third column holds weights."
         )
     fields = array_adapters.get_record_fields(row)
-    if isinstance(row, Mapping) or (fields and (len(fields) != width or fields[0] == "index")):
+    has_other_fields = fields and (len(fields) != width or fields[0] == "index")
+    if isinstance(row, Mapping) or has_other_fields:
         raise TypeError(
             f"{location} is a {type(row).__name__} of {len(row)} named fields. "
             'Select the fields, as in ((row["x"], row["y"]) for row in rows).'
         )
     # Iterate over a record, because its tolist() turns nanosecond times into integers.
+    # Any other row may be infinite, and four values show that it is too long.
     values = tuple(row if fields else islice(open_column(row, location)[0], 4))
     if len(values) == width:
         return values

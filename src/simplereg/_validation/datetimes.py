@@ -29,7 +29,8 @@ def validate_per(per: object) -> TimeScale | None:
         return None
     if isinstance(per, str) and per in UNITS:
         return TimeScale(UNITS[per])
-    if (length := validate_duration(per, "per")) is None:
+    length = validate_duration(per, "per")
+    if length is None:
         names = ", ".join(f'"{name}"' for name in reversed(UNITS))
         error_type = ValueError if isinstance(per, str) else TypeError
         raise error_type(f"{describe_value(per, 'per')}. Use a timedelta, or one of {names}.")
@@ -38,10 +39,10 @@ def validate_per(per: object) -> TimeScale | None:
 
 def validate_duration(value: object, name: str) -> int | None:
     """Return the nanoseconds in a positive duration, or None if `value` is not a duration."""
-    if not (
-        isinstance(value, timedelta)
-        or (array_adapters.get_shape(value) == () and array_adapters.get_dtype_kind(value) == "m")
-    ):
+    is_numpy_duration = (
+        array_adapters.get_shape(value) == () and array_adapters.get_dtype_kind(value) == "m"
+    )
+    if not isinstance(value, timedelta) and not is_numpy_duration:
         return None
     length, _ = _convert_time(value, name)
     if not isinstance(length, int) or length <= 0:
@@ -112,21 +113,25 @@ def _convert_time(
     # NaN and NaT differ from themselves. pandas marks a missing time with either.
     if value is None or (isinstance(value, (float, date)) and value != value):
         return None, None
-    kind: TimeKind
     if isinstance(value, (date, timedelta)):
-        is_aware = isinstance(value, datetime) and value.utcoffset() is not None
-        kind = "duration" if isinstance(value, timedelta) else "aware" if is_aware else "naive"
-        if (numpy_time := time_adapters.to_numpy_time(value)) is None:
-            base = next(base for base in _BUILTIN_TIME_TYPES if isinstance(value, base))
-            return _convert_builtin_times([value], base, kind)[0], kind
-        value = numpy_time
-    elif array_adapters.get_shape(value) == () and (
-        time_type := time_adapters.get_time_type(value)
-    ):
-        kind = time_type.kind
-    else:
+        kind = _get_time_kind(value)
+        numpy_time = time_adapters.to_numpy_time(value)
+        if numpy_time is not None:
+            return time_adapters.export_nanoseconds(numpy_time)[0], kind
+        base = next(base for base in _BUILTIN_TIME_TYPES if isinstance(value, base))
+        return _convert_builtin_times([value], base, kind)[0], kind
+
+    # Only a NumPy scalar remains valid.
+    time_type = time_adapters.get_time_type(value)
+    if not time_type or array_adapters.get_shape(value) != ():
         raise _make_non_time_error(original if type(value) is Ratio else value, name, index)
-    return time_adapters.export_nanoseconds(value)[0], kind
+    return time_adapters.export_nanoseconds(value)[0], time_type.kind
+
+
+def _get_time_kind(value: date | timedelta) -> TimeKind:
+    if isinstance(value, timedelta):
+        return "duration"
+    return "aware" if isinstance(value, datetime) and value.utcoffset() is not None else "naive"
 
 
 def _convert_builtin_times(values: Iterable[Any], base: Any, kind: TimeKind) -> list[int]:

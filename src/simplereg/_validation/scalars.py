@@ -78,7 +78,8 @@ def validate_number(value: Any, name: str, index: int | None = None) -> Number |
 
 def convert_to_builtin(value: Any, name: str, index: int | None = None) -> Any:
     """Return a number of any accepted type as a bool, int, float, Decimal, Ratio or None."""
-    if builtin_type := array_adapters.get_builtin_type(type(value)):
+    builtin_type = array_adapters.get_builtin_type(type(value))
+    if builtin_type:
         return builtin_type(value)
     if type(value) not in _BUILTIN_TYPES:
         value = array_adapters.unwrap_scalar(value, format_location(name, index))
@@ -170,7 +171,8 @@ def _make_non_numeric_error(value: object, name: str, index: int | None) -> Exce
     description = describe_value(value, name, index)
     if isinstance(value, (str, bytes, bytearray)):
         return TypeError(f"{description}. {_get_text_conversion_hint(value)}")
-    if hint := time_adapters.get_time_conversion_hint(value):
+    hint = time_adapters.get_time_conversion_hint(value)
+    if hint:
         return TypeError(f"{description}. {hint}")
     if isinstance(value, complex) or array_adapters.get_dtype_kind(value) == "c":
         return TypeError(f"{description}. Use real numbers, such as its .real or abs().")

@@ -37,11 +37,12 @@ def get_time_type(array: object) -> TimeType | None:
     if not has_exact_export(type(array)):
         return None
     dtype = get_declared_attribute(array, "dtype")
-    if arrow_type := _get_arrow_time_type(array):
+    arrow_type = _get_arrow_time_type(array)
+    if arrow_type:  # pyarrow
         is_duration, zone = not hasattr(arrow_type, "tz"), getattr(arrow_type, "tz", None)
     elif hasattr(dtype, "time_unit"):  # polars
         is_duration, zone = not hasattr(dtype, "time_zone"), getattr(dtype, "time_zone", None)
-    elif has_time_dtype(array):
+    elif has_time_dtype(array):  # NumPy and pandas
         arrow_type = getattr(dtype, "pyarrow_dtype", None)
         is_arrow_date = arrow_type is not None and not hasattr(arrow_type, "unit")
         if is_arrow_date or hasattr(dtype, "fill_value"):  # These and sparse times export exactly.
@@ -49,11 +50,14 @@ def get_time_type(array: object) -> TimeType | None:
         is_duration, zone = dtype.kind == "m", getattr(arrow_type or dtype, "tz", None)
     else:
         return None
-    return TimeType("duration" if is_duration else "naive" if zone is None else "aware", zone)
+    if is_duration:
+        return TimeType("duration", None)
+    return TimeType("naive" if zone is None else "aware", zone)
 
 
 def resolve_zone(zone: tzinfo | str | None) -> tzinfo | None:
     """Convert the zone of another library, or its name, to a standard-library `tzinfo`."""
+    # pytz keeps the name in `zone`, and zoneinfo in `key`.
     name = zone if isinstance(zone, str) else getattr(zone, "zone", getattr(zone, "key", None))
     if not name:
         return zone  # type: ignore[return-value]
@@ -67,7 +71,8 @@ def resolve_zone(zone: tzinfo | str | None) -> tzinfo | None:
 
 def export_nanoseconds(array: Any) -> list[Any]:
     """Return an array's times as nanoseconds, which conversion to `datetime` would truncate."""
-    if arrow_type := _get_arrow_time_type(array):
+    arrow_type = _get_arrow_time_type(array)
+    if arrow_type:
         ticks, length = array.cast("int64").to_pylist(), _TICK_LENGTHS[arrow_type.unit]
     elif hasattr(array.dtype, "time_unit"):  # polars
         ticks, length = array.to_physical().to_list(), _TICK_LENGTHS[array.dtype.time_unit]
