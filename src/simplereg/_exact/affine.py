@@ -136,7 +136,7 @@ def _evaluate_in_extended_precision(
     low part (Rump, Ogita and Oishi, 2008), such that each product of high parts is a multiple of
     2**-51·M and their sum is exact. The other terms total under 3·2**-26·M and are rounded at most
     seven times, which loses under 2**-74·M. If both ends of that error interval round to the same
-    float, it is correctly rounded (Ziv's test). Without this, residuals are 2.4× slower.
+    float, it is correctly rounded (Ziv's test). Without this, residuals are 2.2× slower.
     """
     terms = (
         (*a.compute_bounds(), 1.0),

@@ -133,7 +133,7 @@ def reduce_to_lowest_terms(numerators: Sequence[int], denominator: int) -> tuple
 def count_fractional_bits(floats: Iterable[float]) -> int:
     """Return k such that every float is a multiple of 2**-k, the ulp of the smallest one."""
     smallest = 2.0**52
-    for value in floats:  # 2× faster than min(map(abs, ...)), because few values pass the test.
+    for value in floats:  # Faster than min(map(abs, ...)), because few values pass the test.
         if value < smallest and value > -smallest and value:
             smallest = abs(value)
     return 53 - frexp(smallest)[1]

@@ -13,7 +13,8 @@ from .expansions import (
 )
 from .sums import Sums
 
-_MIN_EXPANSION_ROW_COUNT = 24  # For fewer rows, packed integers are faster.
+# For fewer rows, packed integers are faster. Without expansions, a fit of 100 is 1.3× slower.
+_MIN_EXPANSION_ROW_COUNT = 24
 
 
 def compute_exact_sums(x: Column, y: Column, weights: Column | None = None) -> Sums:
@@ -73,7 +74,7 @@ def _sum_packed_floats(
 
     Scale a point to integers p and q, and let z = p + q·2**k. Then z² = p² + 2pq·2**k + q²·4**k,
     so for a large enough k, Σz² holds Σp², 2Σpq and Σq² in separate bit fields. This is Kronecker
-    substitution. Without it, Python 3.11 is 1.3× slower.
+    substitution. Without it, a fit of 10 floats is 1.2× slower, and a long one on Python 3.11 1.3×.
     """
     fractional_bits = count_fractional_bits(x + y)
     # ‖p‖, ‖q‖ and √n are at most 2**norm_bits.
@@ -83,7 +84,7 @@ def _sum_packed_floats(
         return None
     x_scale, y_scale = 2.0**fractional_bits, 2.0 ** (fractional_bits + k)
     sum_z = sum_zz = 0
-    for u, v in zip(x, y):  # noqa: B905  (`strict` costs 3% of a small fit.)
+    for u, v in zip(x, y):  # noqa: B905  (`strict` costs 2% of a small fit.)
         z = floor(u * x_scale) + floor(v * y_scale)
         sum_z += z
         sum_zz += z * z

@@ -3,7 +3,7 @@
 The design is CGAL's lazy exact number (Pion and Fabri, 2011). Arithmetic propagates an
 approximation and an error bound, and records how to compute the exact value. If both ends of the
 error interval round or compare alike, so does the exact value; otherwise it is computed. Results
-therefore equal those of `Ratio`. Without lazy ratios, a long fit is 3.3× slower.
+therefore equal those of `Ratio`. Without lazy ratios, a fit of 100,000 floats is 2.3× slower.
 """
 
 from collections.abc import Callable

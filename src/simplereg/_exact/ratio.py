@@ -42,7 +42,7 @@ class Ratio(OrderedNumber):
     """An exact quotient of integers. `float()` rounds it correctly.
 
     It differs from `Fraction` in two ways. It is not reduced to lowest terms, because the gcds
-    would make a short formula 4× slower. And division by 0 follows IEEE 754: 1/0 is infinity and
+    would make a small fit 1.5× slower. And division by 0 follows IEEE 754: 1/0 is infinity and
     0/0 is NaN, so an undefined statistic needs no special case. (But inf + inf is NaN.)
 
     The other operand may be an int, which also has a numerator and a denominator. A `LazyRatio`

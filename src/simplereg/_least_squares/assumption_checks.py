@@ -25,7 +25,7 @@ def format_outlier_warnings(diagnostics: RegressionDiagnostics) -> list[str]:
     def is_significant(t: float) -> bool:
         return n * compute_t_p_value(t, df) < _OUTLIER_SIGNIFICANCE
 
-    # The bound settles the test for most data. Without it, a summary is up to 1.8× slower.
+    # The bound settles the test for most data. Without it, a summary is up to 1.5× slower.
     if df < 1 or not is_significant(diagnostics.compute_studentized_bound()):
         return []
     # nan marks a row of leverage 1.

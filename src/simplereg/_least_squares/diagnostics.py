@@ -26,8 +26,8 @@ class RegressionDiagnostics:
     and for a perfect fit e is 0. Rows of weight 0 are excluded.
 
     At any scale of the data, each entry is at most 1 and accurate to a few ulps. The formulas are
-    therefore evaluated in floats, and exactly only in rows where a difference cancels. That is 4×
-    faster than evaluating every row exactly. They are from Cook and Weisberg (1982).
+    therefore evaluated in floats, and exactly only in rows where a difference cancels. That is at
+    least 4× faster than evaluating every row exactly. They are from Cook and Weisberg (1982).
     """
 
     def __init__(

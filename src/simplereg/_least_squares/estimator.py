@@ -100,7 +100,7 @@ def fit(
     >>> line.r_squared, line.residuals
     (0.9, (-0.3, 0.9, -0.9, 0.3))
     """
-    # Defaults skip their validation, which would take 5% of a small fit.
+    # Defaults skip their validation, which would add 10% to a small fit.
     if through_origin is not False:
         through_origin = validate_flag(through_origin, "through_origin")
     time_scale, error_model = None, CLASSICAL

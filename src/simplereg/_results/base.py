@@ -243,7 +243,7 @@ def evaluate_at_argument(
     function: AffineFunction, values: object, name: str, time_scale: TimeScale | None = None
 ) -> Any:
     """Validate a method's argument, a scalar or a column, and evaluate `function` at it."""
-    if is_scalar(values):  # 3× faster than a column of length 1.
+    if is_scalar(values):  # Up to 2× faster than a column of length 1.
         number, _ = validate_scalar(values, name, time_scale)
         return nan if number is None else float(function.evaluate(Ratio.from_number(number)))
     argument = validate_evaluation_points(values, name, time_scale)

@@ -86,7 +86,7 @@ class ConfidenceBand:
     """The confidence or prediction intervals of a line at each x of a column.
 
     The standard error at x is the Euclidean norm of correctly rounded components. That involves no
-    cancellation, so it is evaluated in floats, which are 7× faster than ratios.
+    cancellation, so it is evaluated in floats, which are at least 10× faster than ratios.
     """
 
     def __init__(self, line: AffineFunction, covariance: CoefficientCovariance) -> None:

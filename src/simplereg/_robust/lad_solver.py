@@ -8,7 +8,7 @@ See Kelley, "The cutting-plane method for solving convex programs" (1960).
 
 Large inputs are screened first. Points outside a band around the line of a random sample have the
 sign of their residual fixed, and only the others are searched. The solution is exact if it lies
-within the band. Without screening, large fits are 4-12× slower. See Portnoy and Koenker, "The
+within the band. Without screening, 30,000 points are 7× slower. See Portnoy and Koenker, "The
 Gaussian hare and the Laplacian tortoise" (1997).
 
 If the median lies between two clusters, the loss is nearly flat, and the sample's line may be near

@@ -114,7 +114,7 @@ class TheilSenFit(Fit):
         super().__init__(line, points.x.length, points.time_scale)
         self._points = points
         self._error_model = error_model
-        # (slope, rank) pairs from the median search. Reusing them makes `slope_interval` 2× faster.
+        # (slope, rank) pairs from the median search. They make `slope_interval` up to 1.6× faster.
         self._ranked_slopes = tuple(ranked_slopes)
 
     def slope_interval(self, level: Value = 0.95) -> Interval[float]:

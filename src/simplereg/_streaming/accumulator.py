@@ -59,7 +59,7 @@ class Accumulator:
     __module__ = "simplereg"  # Pickles refer to the class by its public name.
 
     # `_buffer` is one list: an AccumulatorState, then x, y, weight, x, y, weight... for points that
-    # are not yet summed. Without it, `add` is 12× slower. Extending a list, copying it and slice
+    # are not yet summed. Without it, `add` is 14× slower. Extending a list, copying it and slice
     # assignment are each atomic. So `add` needs no lock, a copy is a consistent snapshot, and no
     # thread or interrupt can separate summing points from removing them from the buffer. The lock
     # only serializes replacements of the state.

@@ -127,7 +127,7 @@ def validate_points(
 def _validate_plain_columns(x: XValues, y: Values, should_drop: bool) -> Points | None:
     """Validate two lists or numeric arrays of equal length. Return None for any other input.
 
-    This is the most common call. Without this path, a fit of 10 points is 1.35× slower.
+    This is the most common call. Without this path, a fit of 10 points is 1.4× slower.
     """
     p = x if type(x) is list else export_numeric_vector(x)
     q = y if type(y) is list else export_numeric_vector(y)
@@ -279,7 +279,7 @@ def _convert_floats_and_ints(values: Sequence[Any]) -> Column | None:
     """Convert finite floats and ints, or NumPy's, without a Python loop. Otherwise return None."""
     first_type = type(values[0]) if values else int
     if first_type is not float and first_type is not int:
-        # Without this, a list of NumPy scalars is 7× slower.
+        # Without this, a list of NumPy scalars is 6× slower.
         builtin_type = get_builtin_type(first_type)
         if not builtin_type or countOf(map(type, values), first_type) < len(values):
             return None
@@ -329,7 +329,7 @@ def _validate_each_value(
 def _convert_to_common_denominator(
     numbers: Sequence[Number], indices: Iterable[int], name: str, unit: int
 ) -> Column:
-    # A flat list: keeping a tuple for each row triggers garbage collection, which is 3× slower.
+    # A flat list. A tuple for each row triggers garbage collection, and a long fit is 1.1× slower.
     parts = [part for number in numbers for part in number.as_integer_ratio()]
     numerators, denominators, common = parts[::2], parts[1::2], 1
     for index, denominator in zip(indices, denominators, strict=True):

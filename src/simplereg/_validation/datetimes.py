@@ -84,7 +84,8 @@ def validate_times(
     if has_batch_conversion and countOf(map(type, values), first_type) == len(values):
         _, time_scale = validate_time(values[0], time_scale, name, start)
         assert time_scale.kind
-        try:  # Converting a homogeneous sequence at once is at least 5× faster.
+        # One by one, a fit of datetimes is 3.6× slower, and one of pandas Timestamps 11×.
+        try:
             if is_builtin:
                 return _convert_builtin_times(values, first_type, time_scale.kind), time_scale
             return time_adapters.export_pandas_times(values), time_scale
