@@ -61,8 +61,9 @@ def test_results_have_public_bases_and_documented_properties():
 
 
 def test_documentation_links_resolve():
+    """Absolute links are skipped, because a release rewrites the README's links to them."""
     for page in ROOT / "README.md", *(ROOT / "docs").glob("*.md"):
-        for target in re.findall(r"\]\(([\w./-]+)", page.read_text(encoding="utf-8")):
+        for target in re.findall(r"\]\((?!\w+://)([\w./-]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
 
 
@@ -71,13 +72,21 @@ def test_example_prints_okun_line(capsys):
     assert "y = 0.815863 - 1.76277 x" in capsys.readouterr().out
 
 
-def test_import_loads_no_other_estimator_or_third_party_module():
-    code = "import sys; before = {*sys.modules}; import simplereg; print(*{*sys.modules} - before)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=SOURCE.parent, text=True)
-    assert "simplereg._least_squares.estimator" in loaded.split()
-    assert not re.search("_robust|_streaming|_deming", loaded)
-    packages = {name.partition(".")[0] for name in loaded.split()}
+def list_imported_modules(statement):
+    code = f"import sys; before = {{*sys.modules}}; {statement}; print(*{{*sys.modules}} - before)"
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=SOURCE.parent, text=True)
+    return set(output.split())
+
+
+def test_import_loads_only_standard_library():
+    packages = {name.partition(".")[0] for name in list_imported_modules("from simplereg import *")}
     assert packages - sys.stdlib_module_names == {"simplereg"}
+
+
+@pytest.mark.parametrize("name", ["theil_sen", "lad", "deming", "Accumulator", "rolling"])
+def test_other_entry_points_are_imported_on_first_use(name):
+    modules_for_fit = list_imported_modules("from simplereg import fit")
+    assert modules_for_fit < list_imported_modules(f"from simplereg import {name}")
 
 
 def test_package_lists_public_names_and_rejects_unknown_names():

@@ -24,6 +24,7 @@ TABLES = {
     "heteroscedasticity": rejection_rates.measure_heteroscedasticity,
     "cycles": rejection_rates.measure_cycles,
     "m3": rejection_rates.measure_m3_coverage,
+    "deming": rejection_rates.measure_deming,
     "coverage": rejection_rates.measure_coverage,
     "warnings": rejection_rates.measure_warnings,
     "trends": rejection_rates.measure_real_series,

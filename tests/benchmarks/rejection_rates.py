@@ -1,6 +1,8 @@
 """Seeded simulations of the tests, intervals and summary warnings, and results for real series."""
 
+import math
 import random
+from functools import partial
 from itertools import count, islice, product, starmap
 
 from series import (
@@ -14,7 +16,7 @@ from series import (
 )
 from timing import print_header, print_row
 
-from simplereg import fit, theil_sen
+from simplereg import deming, fit, theil_sen
 
 RUN_COUNT = 1000
 BATCH_MEANS = {"standard_errors": "batch-means"}
@@ -91,6 +93,24 @@ def measure_heteroscedasticity():
         samples = [(x, [rng.gauss(0, v**power) for v in x]) for _ in range(2 * RUN_COUNT)]
         options = {}, {"standard_errors": "hc3"}, {"weights": [v ** (-2 * power) for v in x]}
         print_row(name, *(format_rejection_rate(fit, samples, **option) for option in options))
+
+
+def measure_deming():
+    """Print how often a true slope of 1 is rejected, when both errors are 5% of the value."""
+
+    def generate_readings(rng, n):
+        values = [1000 ** rng.random() for _ in range(n)]
+        return [[value * rng.gauss(1, 0.05) for value in values] for _ in "xy"]
+
+    print_header("n", "Values", "Logarithms")
+    for n in 20, 40, 100:
+        samples = generate_samples(partial(generate_readings, n=n), 2 * RUN_COUNT)
+        logarithms = [[list(map(math.log, column)) for column in sample] for sample in samples]
+        rates = (
+            format_rate(deming(x, y).slope_test(1).p < 0.05 for x, y in readings)
+            for readings in (samples, logarithms)
+        )
+        print_row(n, *rates)
 
 
 def measure_coverage():

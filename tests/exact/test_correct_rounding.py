@@ -188,3 +188,22 @@ def test_prediction_near_rounding_tie_is_correctly_rounded(seed, offset):
     y = [tie, tie + Fraction(rng.uniform(-9, 9))]
     expected = ExactLeastSquares(x, y)
     assert list(fit(x, y).predict(x_new)) == [round_to_float(expected.predict(v)) for v in x_new]
+
+
+@pytest.mark.parametrize("n", [5, 400, 2100])
+@pytest.mark.parametrize("weight", [1, 0.3, Fraction(7, 3), 1e300])
+@pytest.mark.parametrize("last_factor", [1, 2])
+def test_equal_weights_give_exact_statistics(n, weight, last_factor):
+    x, y = [i / 8 for i in range(n)], [float(i * i % 11) for i in range(n)]
+    weights = [weight] * (n - 1) + [weight * last_factor]
+    expected = ExactLeastSquares(x, y, weights).compute_statistics()
+    assert get_statistics(fit(x, y, weights=weights)) == to_reprs(expected)
+
+
+@given(
+    st.integers(1, 2**80), st.sampled_from([-1074, -1022, -946, -945, -944, 954, 955, 956, 1022])
+)
+def test_square_root_is_correctly_rounded_at_exponent_limits(numerator, exponent):
+    weight, residual = Fraction(numerator, 2 ** numerator.bit_length()), 2.0**exponent
+    line = fit([1, 0], [0, residual], weights=[1, weight], through_origin=True)
+    assert line.residual_std == round_sqrt(weight * Fraction(residual) ** 2)

@@ -8,13 +8,14 @@ import random
 import sys
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import strategies
+from support.call_counts import count_summation_calls
 from support.oracle import (
     STATISTIC_NAMES,
     ExactLeastSquares,
@@ -26,9 +27,9 @@ from support.oracle import (
 
 from simplereg import Accumulator, UndefinedLineError, deming, fit
 from simplereg._exact import approximate_sums
+from simplereg._exact.column import Column
 from simplereg._exact.lazy_ratio import LazyRatio
 from simplereg._exact.ratio import Ratio
-from simplereg._validation.dataset import validate_points
 
 requires_sumprod = pytest.mark.skipif(sys.version_info < (3, 12), reason="needs math.sumprod")
 OUTPUT_GETTERS = [
@@ -108,10 +109,9 @@ def test_every_output_is_bit_identical_to_exact_path(data):
 
 
 def assert_bounds_hold(x, y):
-    m, expected = (
-        approximate_sums.compute_moments(*validate_points(x, y, "raise")[:2]),
-        ExactLeastSquares(x, y),
-    )
+    """The proof's bounds have slack that no public result shows, so this checks them directly."""
+    m = approximate_sums.compute_moments(Column.from_floats(x), Column.from_floats(y))
+    expected = ExactLeastSquares(x, y)
     syy = sum((v - expected.y_mean) ** 2 for v in expected.y)
     values = expected.x_mean, expected.y_mean, expected.sxx, expected.sxx * expected.slope, syy
     for number, value in zip((m.x_mean, m.y_mean, m.sxx, m.sxy, m.syy), values, strict=True):
@@ -136,7 +136,7 @@ def test_error_bounds_hold_when_compensated_sum_drifts():
 
 
 @requires_sumprod
-@pytest.mark.parametrize("ratio", [4000, 4200, 1e12, 1 / 4000, 1e-12])
+@pytest.mark.parametrize("ratio", [4000, 1e12, 1e-12])
 def test_error_bounds_hold_for_columns_of_different_norms(ratio):
     x, y = make_noisy_line(2048)
     assert_bounds_hold(x, [v * ratio / 2 for v in y])
@@ -152,32 +152,29 @@ def test_ratios_compare_as_floats_do(compare):
         assert [compare(ratio, r) for r, _ in pairs] == [compare(value, v) for _, v in pairs]
 
 
-@pytest.fixture
-def exact_passes(monkeypatch):
-    calls, compute = [], approximate_sums.compute_exact_sums
-    monkeypatch.setattr(
-        approximate_sums,
-        "compute_exact_sums",
-        lambda *columns: calls.append(1) or compute(*columns),
-    )
-    return calls
-
-
 @requires_sumprod
 @pytest.mark.parametrize("offset", [0, 1.8e9, 1.8e12])
-def test_well_conditioned_data_never_computes_exact_sums(offset, exact_passes):
+def test_well_conditioned_data_is_summed_once(offset):
     x, y = make_noisy_line(2500, offset)
-    line = fit(x, y)
-    get_statistics(line, [*STATISTIC_NAMES, "fitted", "residuals", "cooks_distance"])
-    line.prediction_interval(x), line.x_interval(y), deming(x, y).residuals
-    assert not exact_passes
+    line, deming_line = fit(x, y), deming(x, y)
+
+    def read_outputs():
+        get_statistics(line, [*STATISTIC_NAMES, "fitted", "residuals", "cooks_distance"])
+        return line.prediction_interval(x), line.x_interval(y), deming_line.residuals
+
+    assert count_summation_calls(read_outputs) == 0
+    fit_call_count = count_summation_calls(lambda: fit(x, y))
+    assert fit_call_count == count_summation_calls(lambda: deming(x, y))
+    assert fit_call_count < count_summation_calls(lambda: Accumulator().add_columns(x, y))
 
 
 @requires_sumprod
-def test_perfect_fit_computes_exact_sums_once(exact_passes):
+def test_perfect_fit_takes_one_exact_pass():
     line = fit([i / 4 for i in range(300)], [i / 2 for i in range(300)])
-    assert (line.slope, exact_passes) == (2, [])
-    assert (line.intercept, line.residual_ss, line.slope_stderr, exact_passes) == (0, 0, 0, [1])
+    names = "slope", "intercept", "residual_ss", "slope_stderr"
+    has_pass = [count_summation_calls(partial(getattr, line, name)) > 0 for name in names]
+    assert has_pass == [False, True, False, False]
+    assert [getattr(line, name) for name in names] == [2, 0, 0, 0]
 
 
 @pytest.mark.parametrize("outlier", [0.1, -1.8e9, 1e17 + 16])

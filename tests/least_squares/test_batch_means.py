@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import strategies
+from support.call_counts import count_summation_calls
 from support.covariance_oracle import (
     EDGE_FRACTIONS,
     compute_batch_means_covariance,
@@ -192,11 +193,13 @@ def test_drift_warning_matches_documented_threshold():
     assert any(0.7 < rho < 0.8 for rho in estimates)
 
 
-def test_statistics_do_not_depend_on_order_of_first_use():
-    names = ["warnings", "slope", "slope_p", "t_df", "residuals", "intercept_stderr"]
-    forward, backward = fit(DAYS, NOISE, per="day"), fit(DAYS, NOISE, per="day")
-    expected = {name: getattr(forward, name) for name in names}
-    assert {name: getattr(backward, name) for name in reversed(names)} == expected
+def test_covariance_takes_one_pass_on_first_use():
+    x, y = range(3000), NOISE * 30
+    classical_count = count_summation_calls(lambda: fit(x, y).slope)
+    assert count_summation_calls(lambda: fit_batch_means(x, y).slope) == classical_count
+    line = fit_batch_means(x, y)
+    assert len(y) <= count_summation_calls(line.to_dict) < 1.1 * len(y)
+    assert count_summation_calls(line.slope_interval) == 0
 
 
 @pytest.mark.parametrize("method", [fit, theil_sen])

@@ -78,3 +78,9 @@ def test_summary_reports_residuals_at_rounding_level():
     for line in fit(range(10), [1] * 5 + [1 + 1e-14] * 5), fit([1, 2], [1, 3]):
         assert "rounding" not in line.summary()
     assert "rounding" not in fit(range(10), y, y_error_std=1).summary()
+
+
+def test_weights_of_one_do_not_make_fit_weighted():
+    x, y = [1, 2, 4], [2, 5, 5]
+    assert fit(x, y, weights=[1.0] * 3).summary() == fit(x, y).summary()
+    assert fit(x, y, weights=[2.0] * 3).summary().startswith("Weighted")

@@ -366,3 +366,14 @@ def test_sparse_times_with_time_as_fill_value_are_accepted(convert):
     x = pd.Series(pd.arrays.SparseArray(times.to_numpy(), fill_value=times[0]))
     line = fit(x, [2, 4, 0, 8], per="day", missing="drop")
     assert (line.n, line.slope) == (3, 2)
+
+
+def test_list_of_pandas_times_keeps_nanoseconds_and_distant_years():
+    start = pd.Timestamp("2026-01-01", tz="Asia/Tokyo")
+    times = [start + pd.Timedelta(k, "ns") for k in (1, 2, 4)]
+    assert fit(times, [2, 4, 8], per="second").slope == 2e9
+    assert fit([time - start for time in times], [2, 4, 8], per="second").slope == 2e9
+    distant = [pd.Timestamp(np.datetime64(f"3000-01-0{day}", "s")) for day in (1, 2, 4)]
+    assert fit(distant, [2, 4, 8], per="day").slope == 2
+    with pytest.raises(TypeError, match=r"x\[2\] holds a time without a time zone"):
+        fit([*times[:2], pd.Timestamp("2026-01-02")], [2, 4, 8], per="day")

@@ -188,3 +188,16 @@ def test_unknown_option_values_are_rejected(method):
         method(X, Y, missing="omit")
     with assert_raises(ValueError, "through_origin must be True or False"):
         fit(X, Y, through_origin="False")
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        [np.int64(2**62 + k) for k in (1, 2, 4)],
+        [np.float32(1), np.int64(2**62 + 1), np.float32(4)],
+        [np.int64(1), np.float64(2.5), np.int64(4)],
+    ],
+)
+def test_list_of_numpy_scalars_keeps_exact_values(x):
+    expected = ExactLeastSquares([value.item() for value in x], [1, 2, 5]).compute_statistics()
+    assert get_statistics(fit(x, [1, 2, 5])) == to_reprs(expected)
