@@ -1,9 +1,10 @@
 """Per-row results, in the kind of container that the caller passed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from math import nan
+from operator import getitem
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 ContainerKind = Literal["numpy", "pandas", "polars"]
@@ -93,7 +94,8 @@ def make_row_getter(rows: Any) -> Callable[[], Any]:
         return lambda: rows.copy()
     if kind == "numpy":  # A view of bytes can never be made writable.
         rows = import_module("numpy").frombuffer(rows.tobytes())
-    return lambda: rows[:]  # Tuples are immutable, and polars copies on write.
+    # A slice is safe: a tuple is immutable, and polars copies on write.
+    return partial(getitem, rows, slice(None))
 
 
 @lru_cache(maxsize=256)

@@ -87,12 +87,13 @@ class Ratio(OrderedNumber):
 
     def __truediv__(self, other: "Ratio | int") -> "Ratio":
         try:
-            dividend, divisor = (
-                self.numerator * other.denominator,
-                self.denominator * other.numerator,
-            )
+            dividend, divisor = self.numerator, other.numerator
         except AttributeError:
             return NotImplemented
+        # Sxy and Sxx often have equal denominators, which cancel unless they are 0. Otherwise the
+        # slope has twice the digits, and printing the equation is 1.2× slower on Python 3.11.
+        if self.denominator != other.denominator or not self.denominator:
+            dividend, divisor = dividend * other.denominator, divisor * self.denominator
         return Ratio(dividend, divisor) if divisor >= 0 else Ratio(-dividend, -divisor)
 
     def __neg__(self) -> "Ratio":

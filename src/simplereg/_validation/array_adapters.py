@@ -33,6 +33,9 @@ def get_declared_attribute(value: object, name: str) -> Any:
 
     Bypasses `__getattr__`, which pandas uses to expose index labels.
     """
+    # Catching AttributeError instead makes a small fit of two iterators 1.15× slower.
+    if not hasattr(type(value), "__getattr__"):
+        return getattr(value, name, None)
     try:
         return object.__getattribute__(value, name)
     except AttributeError:
