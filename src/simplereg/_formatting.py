@@ -211,5 +211,5 @@ def _format_terms(
 
 def _remove_sign_option(spec: str) -> str:
     """Remove the sign from a format specification, where it follows any fill and alignment."""
-    start = max(spec.rfind(alignment, 0, 2) for alignment in "<>=^") + 1
+    start = max(map(spec[:2].rfind, "<>=^")) + 1
     return spec[:start] + spec[start:].lstrip("+- ")

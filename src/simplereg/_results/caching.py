@@ -32,9 +32,10 @@ else:
 
         @wraps(method)
         def get_rows(self):
-            if name not in self._cache:
-                self._cache[name] = make_row_getter(method(self))
-            return self._cache[name]()
+            getter = self._cache.get(name)
+            if getter is None:
+                getter = self._cache[name] = make_row_getter(method(self))
+            return getter()
 
         return property(get_rows)
 
