@@ -205,7 +205,7 @@ def _format_terms(
     slope_spec, constant_spec = spec or f".{slope_digits}g", spec or f".{constant_digits}g"
     if constant is None:
         return f"y = {slope:{slope_spec}}"
-    magnitude = format(abs(slope), _remove_sign_option(slope_spec))
+    magnitude = format(abs(slope), _remove_sign_option(spec) if spec else slope_spec)
     return f"y = {constant:{constant_spec}} {'-' if slope < 0 else '+'} {magnitude}"
 
 

@@ -30,7 +30,7 @@ _RHO_CAP_WARNING = (
     "from this line are unreliable. If it curves, transform y, for example with log. If it has a "
     "cycle, fit the means of whole cycles. If it is cumulative, fit its differences."
 )
-_TOO_FEW_BATCHES_WARNING = (
+_BATCH_COUNT_WARNING = (
     "The standard errors are nan, because x has too few separate periods for batch means. Add "
     'readings at other x, or pass standard_errors="classical" if the errors are independent.'
 )
@@ -92,7 +92,7 @@ def compute_batch_means_covariance(diagnostics: RegressionDiagnostics) -> Coeffi
         m = m.to_uncentered()
     name = f"batch means, {m.n} {'batch' if m.n == 1 else 'batches'}"
     if m.n <= k:
-        return CoefficientCovariance(m.x_mean, NAN, NAN, m.n - k, name, _TOO_FEW_BATCHES_WARNING)
+        return CoefficientCovariance(m.x_mean, NAN, NAN, m.n - k, name, _BATCH_COUNT_WARNING)
 
     batch_slope = Ratio.from_number((m.sxy / m.sxx).compute_exact())  # Lowest terms are faster.
     batch_line = AffineFunction(m.x_mean, m.y_mean, batch_slope)
