@@ -94,6 +94,14 @@ def test_autocorrelation_remedy_is_defined_for_two_groups(x):
     assert math.isfinite(fit(x, y, standard_errors=kind).slope_stderr)
 
 
+@pytest.mark.parametrize(("x", "kind"), [([1] * 100, "ar1"), ([1] * 50 + [2] * 50, "batch-means")])
+def test_autocorrelation_remedy_is_defined_through_origin(x, kind):
+    y = generate_ar1_noise(random.Random(0), 100, 0.8)
+    [warning] = [w for w in get_warnings(x, y, through_origin=True) if "autocorrelated" in w]
+    assert f'standard_errors="{kind}"' in warning
+    assert math.isfinite(fit(x, y, through_origin=True, standard_errors=kind).slope_stderr)
+
+
 def test_summary_prints_every_applicable_warning():
     rng = random.Random(0)
     x = [i + rng.randrange(3) for i in range(200)]

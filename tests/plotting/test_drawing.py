@@ -197,6 +197,8 @@ def test_dense_points_line_band_and_error_bars_are_all_distinct(facecolor, color
     layers = render_brightness(ax, 800, [0, 0.5, 0.25, 1.5])  # Line, points, band and bars.
     contrasts = [abs(brightness - (color == "black")) for brightness in layers]
     assert all(a > b + 0.1 for a, b in pairwise([*contrasts, 0]))
+    near_edge = render_brightness(ax, 800, np.linspace(0.95, 1.01, 13))
+    assert max(abs(brightness - layers[2]) for brightness in near_edge) > 0.2  # The band's outline.
 
 
 def test_line_is_visible_above_dense_points(ax):

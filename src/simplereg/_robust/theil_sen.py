@@ -185,9 +185,10 @@ class TheilSenFit(Fit):
         (inflation, df), slope = self._autocorrelation_adjustment, self._line.slope
         z = compute_t_critical_value(Ratio(95, 100), inf)
         [endpoint] = self._select_sen_endpoints(z, [-1 if slope > 0 else 1])
-        # Tied slopes can put the endpoint at 0 or at the slope, however strong the evidence is.
-        if endpoint.sign() * slope.sign() <= 0 or endpoint == slope:
+        # Tied slopes can put the endpoint at 0, however strong the evidence is.
+        if endpoint.sign() * slope.sign() <= 0:
             return 0.0
+        # They can also put it at the slope. Then the standard error is 0, and so is the p-value.
         stderr = (endpoint - slope) * inflation / Ratio.from_number(z)
         return compute_t_p_value(float(slope / stderr), df)
 
