@@ -16,6 +16,7 @@ from ._time_scale import DAY, MICROSECOND, SECOND, TimeScale
 ROUNDING_WARNING = "The residuals are at the rounding level of y, so the tests may mislead."
 
 _FLOAT_DIGITS = 15
+_JOINERS = 0x200C, 0x200D
 _SUMMARY_WIDTH = 80
 _TABLE_HEADER: tuple[str, ...] = (
     "",
@@ -119,7 +120,7 @@ def _measure_width(text: str) -> int:
     """Return the number of terminal columns: 2 for a wide character, and 0 for a combining mark."""
     if text.isascii():
         return len(text)
-    spacing_characters = [c for c in text if category(c) not in ("Mn", "Me")]
+    spacing_characters = [c for c in text if category(c) not in ("Mn", "Me", "Cf")]
     return sum(1 + (east_asian_width(c) in ("W", "F")) for c in spacing_characters)
 
 
@@ -127,7 +128,12 @@ def _escape_control_characters(text: str) -> str:
     """Escape what a terminal would act on instead of showing, as a string literal does."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or category(c) == "Zs" else repr(c)[1:-1] for c in text)
+    return "".join(c if _is_safe_to_print(c) else repr(c)[1:-1] for c in text)
+
+
+def _is_safe_to_print(character: str) -> bool:
+    # Spaces and the two joiners are not "printable", but are ordinary spelling, as in Persian.
+    return character.isprintable() or category(character) == "Zs" or ord(character) in _JOINERS
 
 
 def format_coefficient_table(
@@ -211,5 +217,5 @@ def _format_terms(
 
 def _remove_sign_option(spec: str) -> str:
     """Remove the sign from a format specification, where it follows any fill and alignment."""
-    start = max(map(spec[:2].rfind, "<>=^")) + 1
-    return spec[:start] + spec[start:].lstrip("+- ")
+    alignment_end = max(map(spec[:2].rfind, "<>=^")) + 1  # 2 for "*>+8f", and 0 for "+8f".
+    return spec[:alignment_end] + spec[alignment_end:].lstrip("+- ")

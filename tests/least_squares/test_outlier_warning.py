@@ -4,6 +4,7 @@ import math
 import random
 from fractions import Fraction
 
+import numpy as np
 import pandas as pd
 import pytest
 from support.entry_points import fit_with_add_columns, fit_with_rolling
@@ -48,6 +49,11 @@ def test_outlier_among_collinear_points_is_reported(slope, n, deviation):
     assert "row 2 " in get_outlier_warning(range(n), y)
 
 
+@pytest.mark.parametrize("y", [np.float32([1, 2, 3, 4.001]), [1e300, 2e300, 3e300, 9e300]])
+def test_outlier_is_reported_in_single_precision_and_beyond_its_range(y):
+    assert "row 3 " in get_outlier_warning(range(4), y)
+
+
 def test_outlier_is_reported_for_large_exact_x():
     nanoseconds = [18 * 10**17 + 10 * i for i in range(10)]
     assert "row 9 " in get_outlier_warning(nanoseconds, WITH_SENTINEL)
@@ -61,6 +67,7 @@ def test_outlier_is_reported_for_large_exact_x():
         ([1000, 1000.5, 1001, 1001.1], [0, 0.5, 1, 1.1]),  # Only x is rounded.
         ([2000, 2005, 2010, 2011], [0.1 * year - 200 for year in (2000, 2005, 2010, 2011)]),
         (range(9), range(9)),
+        (range(4), np.float32([0.1, 0.2, 0.3, 0.4])),
     ],
 )
 def test_rounding_noise_is_not_outlier(x, y, options):

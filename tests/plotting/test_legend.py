@@ -122,3 +122,11 @@ def test_shared_and_inset_axes_keep_separate_colors_and_legends():
         assert get_legend_labels(line.plot(axes)) == [str(line)]
         assert to_rgb(get_curves(axes)[0].get_color()) == to_rgb("C0")
     assert upper.get_legend()
+
+
+def test_twin_is_recognized_after_layout_has_moved_first_axes():
+    ax = fit(X, Y).plot(Figure(layout="constrained").subplots())
+    ax.figure.draw_without_rendering()
+    twin = lad(X, Y).plot(ax.twinx())
+    assert (ax.get_legend(), len(get_legend_labels(twin))) == (None, 3)
+    assert to_rgb(get_curves(twin)[0].get_color()) == to_rgb("C1")

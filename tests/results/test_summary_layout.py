@@ -119,12 +119,14 @@ def test_control_characters_are_escaped(name, escaped):
     assert str(fit(times, Y, per="day")).endswith(escaped)
 
 
-@pytest.mark.parametrize("name", ["温度", "温" * 7, "温" * 8, "a" + "温" * 99, "e\u0301" * 14])
+@pytest.mark.parametrize(
+    "name", ["温度", "温" * 7, "温" * 8, "a" + "温" * 99, "e\u0301" * 14, "a\u200cb"]
+)
 def test_layout_counts_terminal_columns(name):
     summary = fit(pd.Series(X, name=name), pd.Series(Y, name=name)).summary()
     assert f"x:{name}y:{name}" in "".join(summary.split())
     assert get_table(summary)[2].startswith("x" if name.count("温") > 7 else name)
-    assert_layout(re.sub("[温度]", "##", summary).replace("\u0301", ""))
+    assert_layout(re.sub("[温度]", "##", summary).replace("\u0301", "").replace("\u200c", ""))
 
 
 def test_name_longer_than_one_line_is_wrapped_without_loss():

@@ -135,6 +135,8 @@ def test_text_column_error_names_first_cell_that_is_not_number(method, make_colu
         method(range(5), make_column(cells))
     with assert_raises(TypeError, "x[2] is '<0.5'"):
         method(make_column(cells), range(5))
+    with pytest.raises(TypeError, match=r"y\[3002\] is '<0.5'(?!.*date)"):
+        method(range(3005), make_column(["1"] * 3000 + cells))
     y = [float(cell) if cell[0].isdigit() else None for cell in cells]
     assert method(range(5), y, missing="drop").n == 3
 
@@ -154,6 +156,8 @@ def test_rolling_does_not_read_ahead_to_report_text():
     with assert_raises(TypeError, "y[0] is '1.2'", "Use None for text that is not a number"):
         list(rolling(range(2), cells, 2))
     assert list(cells) == ["<0.5"]
+    with assert_raises(TypeError, "y[0] is '1'"):
+        list(rolling(range(10**18), iter("12"), 2))
 
 
 def test_hints_for_zero_error_work():

@@ -1,5 +1,6 @@
 """The warnings for residuals that contradict the assumptions of the error model."""
 
+from array import array
 from collections.abc import Sequence
 from math import dist, fsum, hypot, isnan, sqrt
 from operator import le, mul
@@ -12,7 +13,7 @@ from .batches import has_interior_batch
 from .diagnostics import RegressionDiagnostics
 
 # A correlation gives a warning if it exceeds both its threshold and this many standard errors.
-_MIN_Z_SCORE = 3.0
+_MIN_Z_SCORE, _MIN_ROBUST_Z_SCORE = 3.0, 2.5
 _AUTOCORRELATION_THRESHOLD, _HETEROSCEDASTICITY_THRESHOLD = 0.15, 0.1
 
 _CURVATURE_SIGNIFICANCE, _OUTLIER_SIGNIFICANCE = 0.005, 0.001
@@ -31,13 +32,20 @@ def format_outlier_warnings(diagnostics: RegressionDiagnostics) -> list[str]:
     # nan marks a row of leverage 1.
     magnitudes = [0 if isnan(t) else abs(t) for t in diagnostics.compute_studentized_residuals()]
     t = max(magnitudes)
-    if not is_significant(t):
+    if not is_significant(t) or _is_float32_noise(diagnostics):
         return []
     index = diagnostics.points.find_usable_index(magnitudes.index(t))
     return [
         f"The point in row {index} (counting from 0) is an outlier, and may distort the line. "
         "Check whether it holds a missing-value code, such as -999, or use theil_sen."
     ]
+
+
+def _is_float32_noise(diagnostics: RegressionDiagnostics) -> bool:
+    """Return whether y fits in single precision, and the residuals are under 1e-7 of it."""
+    y = diagnostics.y.to_tuple()
+    is_float32 = diagnostics.y.is_float and tuple(array("f", y)) == y
+    return is_float32 and diagnostics.rss * 10**14 < diagnostics.moments.to_uncentered().syy
 
 
 def format_assumption_warnings(
@@ -62,7 +70,8 @@ def _format_autocorrelation_warnings(diagnostics: RegressionDiagnostics, action:
     e, x = diagnostics.e, diagnostics.x.to_tuple()
     order = sorted(range(len(x)), key=x.__getitem__)
     warnings = []
-    if _measure_autocorrelation([e[index] for index in order]) and _has_batch_means(diagnostics):
+    r_in_x_order = _find_significant_autocorrelation([e[index] for index in order])
+    if r_in_x_order and _has_batch_means(diagnostics):
         warnings.append(
             "Residuals are autocorrelated in x order, as in a time series or with repeated "
             f'readings. {action} standard_errors="batch-means".'
@@ -71,7 +80,7 @@ def _format_autocorrelation_warnings(diagnostics: RegressionDiagnostics, action:
             return warnings  # x is monotonic, so the row order says nothing new.
     if diagnostics.points.time_scale:  # The row order is not the time order.
         return warnings
-    r = _measure_autocorrelation(e)
+    r = _find_significant_autocorrelation(e)
     if r:
         kind = "ar1" if r > 0 else "newey-west"  # "ar1" does not model a negative correlation.
         warnings.append(
@@ -109,7 +118,7 @@ def _format_heteroscedasticity_warnings(
     ]
 
 
-def _measure_autocorrelation(e: Sequence[float]) -> float:
+def _find_significant_autocorrelation(e: Sequence[float]) -> float:
     """Return the lag-1 autocorrelation of the unit vector `e` if it is significant, or else 0."""
     # The squared distance is the Durbin-Watson statistic, which is about 2·(1 - r).
     r = 1 - dist(e[1:], e[:-1]) ** 2 / 2
@@ -117,7 +126,7 @@ def _measure_autocorrelation(e: Sequence[float]) -> float:
         return 0
     # Confirm with a heteroscedasticity-robust standard error, as a few outliers can inflate r.
     products = list(map(mul, e, e[1:]))
-    return r if abs(fsum(products)) > 2.5 * hypot(*products) else 0
+    return r if abs(fsum(products)) > _MIN_ROBUST_Z_SCORE * hypot(*products) else 0
 
 
 def _compute_correlation(a: Sequence[float], b: Sequence[float]) -> float:

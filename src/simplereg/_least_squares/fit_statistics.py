@@ -456,7 +456,7 @@ class LeastSquaresLine(LineWithErrors):
         if weight is None:
             weight = self._get_common_weight()
         else:
-            weight = validate_positive(weight, "weight")
+            weight = validate_positive(weight, "weight", "Pass the observation's 1/variance.")
         if weight is None:
             scale = (
                 "1/y_error_std**2"

@@ -39,7 +39,9 @@ def get_legend_label(artist: Any) -> Any:
 def get_twin_axes(ax: Any) -> list[Any]:
     """Return `ax` and the Axes that `twinx` or `twiny` laid over it, from the lowest layer up."""
     siblings = {*ax.get_shared_x_axes().get_siblings(ax), *ax.get_shared_y_axes().get_siblings(ax)}
-    twins = [a for a in ax.figure.axes if a in siblings and a.bbox.bounds == ax.bbox.bounds]
+    # Compare grid cells where there are any, because a layout engine moves Axes when it draws.
+    positions = {other: other.get_subplotspec() or other.bbox.bounds for other in siblings}
+    twins = [other for other in ax.figure.axes if positions.get(other) == positions[ax]]
     return sorted(twins, key=lambda twin: twin.get_zorder()) or [ax]  # An inset is not listed.
 
 

@@ -10,7 +10,13 @@ from .._exact.exact_sums import compute_exact_sums
 from .._exact.sums import Sums
 from .._least_squares.fit_statistics import LeastSquaresLine
 from .._time_scale import TimeScale
-from .._validation.containers import RawColumns, iter_column_blocks, iter_row_blocks, open_columns
+from .._validation.containers import (
+    RawColumns,
+    check_text_in_streams,
+    iter_column_blocks,
+    iter_row_blocks,
+    open_columns,
+)
 from .._validation.dataset import (
     MISSING_VALUE_HINT,
     WEIGHTS,
@@ -241,8 +247,13 @@ class Accumulator:
         2
         """
         columns = {"x": x, "y": y} if weights is None else {"x": x, "y": y, "weights": weights}
-        raw = open_columns(columns, self._time_scale is not None, is_streaming=True)
-        self._add_blocks(iter_column_blocks(raw), should_drop_missing(missing))
+        has_times = self._time_scale is not None
+        raw = open_columns(columns, has_times, is_streaming=True)
+        try:
+            self._add_blocks(iter_column_blocks(raw), should_drop_missing(missing))
+        except TypeError:
+            check_text_in_streams(columns, has_times)
+            raise
 
     def fit(
         self, *, through_origin: bool = False, standard_errors: StreamStandardErrors = "auto"

@@ -9,12 +9,17 @@ from .._exact.ratio import Ratio
 from .._least_squares.fit_statistics import LeastSquaresLine
 from .._results.base import UndefinedLineError
 from .._time_scale import TimeScale
-from .._validation.containers import RawColumns, make_length_mismatch_error, open_columns
+from .._validation.containers import (
+    RawColumns,
+    check_text_in_streams,
+    make_length_mismatch_error,
+    open_columns,
+)
 from .._validation.dataset import make_missing_value_error, validate_scalar
 from .._validation.datetimes import Per, XValues, attach_zone, validate_duration, validate_per
 from .._validation.error_model import ErrorModel, StreamStandardErrors, choose_stream_error_model
 from .._validation.options import Missing, should_drop_missing, validate_count, validate_positive
-from .._validation.scalars import Value, Values, check_text_is_numeric, validate_number
+from .._validation.scalars import Value, Values, validate_number
 from .window import SlidingWindow
 
 _EXHAUSTED = object()
@@ -88,9 +93,10 @@ def rolling(
         )
     should_drop = should_drop_missing(missing)
     error_model = choose_stream_error_model(standard_errors, time_scale is not None)
-    raw = open_columns({"x": x, "y": y}, time_scale is not None, is_streaming=True)
+    columns = {"x": x, "y": y}
+    raw = open_columns(columns, time_scale is not None, is_streaming=True)
     return _iter_window_lines(
-        raw, time_scale, error_model, row_count, span, min_points, should_drop
+        columns, raw, time_scale, error_model, row_count, span, min_points, should_drop
     )
 
 
@@ -108,6 +114,7 @@ def _validate_span(x_span: Any, time_scale: TimeScale | None) -> Ratio:
 
 
 def _iter_window_lines(
+    columns: dict[str, Any],
     raw: RawColumns,
     time_scale: TimeScale | None,
     error_model: ErrorModel,
@@ -127,9 +134,7 @@ def _iter_window_lines(
                 x, time_scale = validate_scalar(x, "x", time_scale, index, raw.time_type)
                 y = validate_number(y, "y", index)
             except TypeError:
-                if not time_scale:
-                    check_text_is_numeric(x, raw.columns["x"], "x")
-                check_text_is_numeric(y, raw.columns["y"], "y")
+                check_text_in_streams(columns, has_times=time_scale is not None)
                 raise
             if x is not None and y is not None:
                 window.push(index, x, y)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .._exact.column import CHUNK_SIZE
 from . import array_adapters, time_adapters
-from .scalars import describe_value
+from .scalars import check_text_is_numeric, describe_value
 from .time_adapters import TimeType
 
 _UNLABELED_TYPES = list, tuple, range, GeneratorType, map
@@ -125,6 +125,15 @@ def iter_column_blocks(raw: RawColumns) -> Iterator[RawColumns]:
         yield RawColumns(columns, start, raw.time_type)
         if lengths[0] < CHUNK_SIZE:
             return
+
+
+def check_text_in_streams(columns: dict[str, Any], has_times: bool) -> None:
+    """Apply `check_text_is_numeric` to whole columns, after a block or a row of them has failed."""
+    for name, column in columns.items():
+        # An iterator must not be consumed, and a range holds no text however long it is.
+        can_scan = _get_length(column) and not isinstance(column, (Iterator, range))
+        if can_scan and not (has_times and name == "x"):
+            check_text_is_numeric(open_column(column, name)[0], name)
 
 
 def make_length_mismatch_error(name: str, length: int) -> ValueError:

@@ -71,9 +71,9 @@ class Points(NamedTuple):
 
     def find_usable_index(self, rank: int) -> int:
         """Return the input index of the point that follows `rank` others of nonzero weight."""
-        weights = self.weights.to_tuple() if self.weights else ()
-        usable_indices = compress(count(), weights)
-        return self.to_input_index(next(islice(usable_indices, rank, None), rank))
+        usable_indices = compress(count(), self.weights.to_tuple()) if self.weights else count()
+        # If every weight is 0, any index will do, because the fit then raises.
+        return self.to_input_index(next(islice(usable_indices, rank, None), 0))
 
     def to_input_index(self, index: int) -> int:
         return _to_input_index(index, self.dropped_indices)
@@ -321,7 +321,7 @@ def _validate_each_value(
         for index in unchecked_indices:
             numbers[index] = validate_number(numbers[index], name, start + index)
     except TypeError:
-        check_text_is_numeric(numbers[index], values, name, start)
+        check_text_is_numeric(values, name, start)
         raise
     return numbers, [index for index in unchecked_indices if numbers[index] is None]
 

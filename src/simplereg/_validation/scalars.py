@@ -7,7 +7,7 @@ discard a unit, an uncertainty or a currency.
 import math
 import reprlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Context, Decimal, Inexact
 from typing import Any, SupportsFloat
 
@@ -93,15 +93,14 @@ def convert_to_builtin(value: Any, name: str, index: int | None = None) -> Any:
     raise _make_non_numeric_error(value, name, index)
 
 
-def check_text_is_numeric(rejected: object, values: Any, name: str, start: int = 0) -> None:
-    """If a `rejected` value is text, raise for the first text of its column that is not a number.
+def check_text_is_numeric(values: Iterable[Any], name: str, start: int = 0) -> None:
+    """Raise for the first text that is not a number. This refines the TypeError of a column.
 
     One such cell makes a CSV reader keep the whole column as text, so it is the real cause.
     """
-    if isinstance(rejected, str) and isinstance(values, Sequence):  # Never consume an iterator.
-        for index, value in enumerate(values, start):
-            if isinstance(value, str) and not _is_numeric_text(value):
-                raise _make_non_numeric_error(value, name, index) from None
+    for index, value in enumerate(values, start):
+        if isinstance(value, str) and not _is_numeric_text(value):
+            raise _make_non_numeric_error(value, name, index) from None
 
 
 def exceeds_float_range(number: Any) -> bool:
@@ -170,7 +169,7 @@ def _make_denominator_error(name: str, index: int | None, factor_count: int = 1)
 def _make_non_numeric_error(value: object, name: str, index: int | None) -> Exception:
     description = describe_value(value, name, index)
     if isinstance(value, (str, bytes, bytearray)):
-        return TypeError(f"{description}. {_get_text_conversion_hint(value)}")
+        return TypeError(f"{description}. {_get_text_conversion_hint(value, name)}")
     hint = time_adapters.get_time_conversion_hint(value)
     if hint:
         return TypeError(f"{description}. {hint}")
@@ -192,14 +191,12 @@ def _make_non_numeric_error(value: object, name: str, index: int | None) -> Exce
     )
 
 
-def _get_text_conversion_hint(text: str | bytes | bytearray) -> str:
+def _get_text_conversion_hint(text: str | bytes | bytearray, name: str) -> str:
     hint = "Convert text to numbers first, with float() or Decimal()."
     if _is_numeric_text(text):
         return f"{hint} Use None for text that is not a number."
-    return (
-        f"It is not a number: correct it, or use None for a missing value. {hint} "
-        f"Or is it a date? {DATE_TEXT_HINT}"
-    )
+    hint = f"It is not a number: correct it, or use None for a missing value. {hint}"
+    return f"{hint} Or is it a date? {DATE_TEXT_HINT}" if name == "x" else hint
 
 
 def _is_numeric_text(text: str | bytes | bytearray) -> bool:
