@@ -113,8 +113,8 @@ class DemingFit(LineWithErrors, Fit):
 
     def _find_warnings(self) -> list[str]:
         m, slope = self._moments, self._line.slope
-        is_noise = m.is_rounding_noise(slope, m.compute_residual_ss(slope))
-        return [ROUNDING_WARNING] if is_noise else []
+        rss = m.syy - 2 * slope * m.sxy + slope * slope * m.sxx
+        return [ROUNDING_WARNING] if m.is_rounding_noise(slope, rss) else []
 
 
 def _compute_deming_slope(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from importlib import import_module
+from itertools import islice
 from math import nan
 from operator import getitem
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
@@ -77,14 +78,12 @@ def build_output(
 
 
 def _insert_nan_at_indices(values: Sequence[float], indices: Sequence[int]) -> tuple[float, ...]:
+    remaining = iter(values)
     rows: list[float] = []
-    start = 0
-    for inserted_count, index in enumerate(indices):
-        end = index - inserted_count  # The number of values before this nan.
-        rows += values[start:end]
+    for index in indices:
+        rows += islice(remaining, index - len(rows))
         rows.append(nan)
-        start = end
-    return (*rows, *values[start:])
+    return (*rows, *remaining)
 
 
 def make_row_getter(rows: Any) -> Callable[[], Any]:

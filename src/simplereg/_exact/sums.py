@@ -34,10 +34,6 @@ class Moments:
         sums = self.sxx * weight, self.sxy * weight, self.syy * weight
         return Moments(self.n, weight != 1, weight * self.n, self.x_mean, self.y_mean, *sums)
 
-    def compute_residual_ss(self, slope: Rational) -> Rational:
-        """Return Σw(y - ŷ)² for the line of any `slope` through the means."""
-        return self.syy - 2 * slope * self.sxy + slope * slope * self.sxx
-
     def is_rounding_noise(self, slope: Rational, rss: Rational) -> bool:
         """Return whether rounding to floats explains the residuals of a line with this `slope`.
 

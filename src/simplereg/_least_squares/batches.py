@@ -23,20 +23,22 @@ def compute_batch_means(x: Column, y: Column, weights: Column | None) -> Points:
 
     The total weight would be wrong: more readings of a shared error are no more precise.
     """
-    (p, x_denominator), (q, y_denominator) = x.to_integers(), y.to_integers()
-    edges = _compute_bin_edges(min(p), max(p))
-    bin_indices = map(bisect, repeat(edges), p)  # A value on an edge goes to the bin above.
-    w: Iterable[int] = repeat(1, len(p))
+    x_terms, x_denominator = x.to_integers()
+    y_terms, y_denominator = y.to_integers()
+    edges = _compute_bin_edges(min(x_terms), max(x_terms))
+    # A value on an edge goes to the bin above.
+    bin_indices = list(map(bisect, repeat(edges), x_terms))
+    w_terms: Iterable[int] = repeat(1, x.length)
     if weights:
-        w, _ = weights.to_integers()  # Their scale cancels in the covariance.
-        p, q = list(map(mul, w, p)), list(map(mul, w, q))
+        w_terms, _ = weights.to_integers()  # Their scale cancels in the covariance.
+        x_terms, y_terms = list(map(mul, w_terms, x_terms)), list(map(mul, w_terms, y_terms))
 
     sizes, w_sums, x_sums, y_sums = ([0] * _BIN_COUNT for _ in range(4))
-    for index, weight, u, v in zip(bin_indices, w, p, q, strict=True):
+    for index, w, wx, wy in zip(bin_indices, w_terms, x_terms, y_terms, strict=True):
         sizes[index] += 1
-        w_sums[index] += weight
-        x_sums[index] += u
-        y_sums[index] += v
+        w_sums[index] += w
+        x_sums[index] += wx
+        y_sums[index] += wy
     return Points(
         _divide_exactly(x_sums, w_sums, x_denominator),
         _divide_exactly(y_sums, w_sums, y_denominator),
@@ -46,13 +48,14 @@ def compute_batch_means(x: Column, y: Column, weights: Column | None) -> Points:
 
 def has_interior_batch(x: Column) -> bool:
     """Return whether any x lies between the first and the last bin, which makes a third batch."""
-    p, _ = x.to_integers()
-    edges = _compute_bin_edges(min(p), max(p))
-    return any(edges[0] <= value < edges[-1] for value in p)
+    numerators, _ = x.to_integers()
+    edges = _compute_bin_edges(min(numerators), max(numerators))
+    return any(edges[0] <= value < edges[-1] for value in numerators)
 
 
 def _compute_bin_edges(low: int, high: int) -> list[int]:
     """Return the edges rounded up, which does not change which integers are below them."""
+    # Floor division of the negated range rounds up.
     return [low - (low - high) * k // _EDGE_DENOMINATOR for k in _EDGE_NUMERATORS]
 
 

@@ -141,18 +141,20 @@ def _compute_ar1_matrix(
 
     # With the recursive filter fᵢ = vᵢ + ρ·fᵢ₋₁, the form vᵀΩv is (1 - ρ²)·Σf² + ρ²·fₙ².
     fixed_rho = floor(rho * (1 << _FRACTIONAL_BITS))
-    numerator, denominator = (rho * rho).as_integer_ratio()
+    numerator, denominator = (rho * rho).as_integer_ratio()  # Of ρ².
 
     def apply_filter(vector: list[float]) -> list[int]:
         terms = [floor(value * _FIXED_POINT_ONE) for value in vector]
         return list(accumulate(terms, lambda f, v: v + (fixed_rho * f >> _FRACTIONAL_BITS)))
 
-    def compute_form(f: list[int], g: list[int]) -> Ratio:
+    def compute_bilinear_form(f: list[int], g: list[int]) -> Ratio:
         total = (denominator - numerator) * dot(f, g) + numerator * f[-1] * g[-1]
         return Ratio(total, denominator << 2 * _FRACTIONAL_BITS)
 
-    u, z = apply_filter(diagnostics.u), apply_filter(diagnostics.z)
-    uu, uz, zz = compute_form(u, u), compute_form(u, z), compute_form(z, z)
+    filtered_u, filtered_z = apply_filter(diagnostics.u), apply_filter(diagnostics.z)
+    uu = compute_bilinear_form(filtered_u, filtered_u)
+    uz = compute_bilinear_form(filtered_u, filtered_z)
+    zz = compute_bilinear_form(filtered_z, filtered_z)
 
     # The fit absorbs uᵀΩu + zᵀΩz of the n units of error variance.
     error_variance = rss / (m.n - uu - zz)

@@ -176,7 +176,7 @@ class RegressionDiagnostics:
         return u_squared + w * deviation * deviation / m.sxx
 
     def _compute_exact_signed_square(self, index: int) -> Rational:
-        """Return e·|e| for one row."""
+        """Return e·|e| for one row. `sqrt_to_float` keeps its sign."""
         w = self.weights.get_exact_value(index) if self.weights else ONE
         residual = self.y.get_exact_value(index) - self.line.evaluate(self.x.get_exact_value(index))
         return w * residual * residual * residual.sign() / (self.rss or ONE)

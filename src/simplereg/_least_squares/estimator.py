@@ -157,6 +157,7 @@ class LeastSquaresFit(LeastSquaresLine, Fit):
     def point_slopes(self) -> FloatColumn:
         """(y - ȳ)/(x - x̄) for each point. A point at x̄ has weight 0, and is assigned β̂."""
         x, y, m = self._points.x, self._points.y, self._model_moments
+        # A deviation from a mean is a residual from the horizontal line at that mean.
         dx, x_denominator = AffineFunction(ZERO, m.x_mean, ZERO).compute_exact_residuals(x, x)
         dy, y_denominator = AffineFunction(ZERO, m.y_mean, ZERO).compute_exact_residuals(y, y)
         slopes = [

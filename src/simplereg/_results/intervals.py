@@ -55,7 +55,7 @@ class CoefficientCovariance(NamedTuple):
     slope_variance: Rational
     df: float
     description: str = ""  # The kind of standard error, for the summary.
-    warning: str = ""  # For the summary, if the data contradicts the error model.
+    warning: str = ""  # Set if the data contradicts the error model.
 
     @staticmethod
     def from_matrix(

@@ -144,9 +144,9 @@ class TheilSenFit(Fit):
         z = compute_t_critical_value(validated_level, inf)
         factor, slope = ONE, self._line.slope
         if self._autocorrelation_adjustment:
-            inflation, df = self._autocorrelation_adjustment
+            stderr_factor, df = self._autocorrelation_adjustment
             t = compute_t_critical_value(validated_level, df)
-            factor = inflation * Ratio.from_number(t) / Ratio.from_number(z)
+            factor = stderr_factor * Ratio.from_number(t) / Ratio.from_number(z)
         low, high = self._select_sen_endpoints(z, [-1, 1])
         return Interval(
             float(slope + (low - slope) * factor), float(slope + (high - slope) * factor)
@@ -182,14 +182,14 @@ class TheilSenFit(Fit):
         """
         if not self._autocorrelation_adjustment:
             return 0.0
-        (inflation, df), slope = self._autocorrelation_adjustment, self._line.slope
+        (stderr_factor, df), slope = self._autocorrelation_adjustment, self._line.slope
         z = compute_t_critical_value(Ratio(95, 100), inf)
         [endpoint] = self._select_sen_endpoints(z, [-1 if slope > 0 else 1])
         # Tied slopes can put the endpoint at 0, however strong the evidence is.
         if endpoint.sign() * slope.sign() <= 0:
             return 0.0
         # They can also put it at the slope. Then the standard error is 0, and so is the p-value.
-        stderr = (endpoint - slope) * inflation / Ratio.from_number(z)
+        stderr = (endpoint - slope) * stderr_factor / Ratio.from_number(z)
         return compute_t_p_value(float(slope / stderr), df)
 
     def _compute_mann_kendall_p_value(self) -> float:
@@ -242,6 +242,7 @@ class TheilSenFit(Fit):
         inflation = compute_slope_variance_inflation(rank_fit)
         if inflation == 1:
             return None
+        # With too few batches, the factor is NaN. The df must still be valid for a quantile.
         return inflation.sqrt_to_53_bits(), max(rank_fit.t_df, 1)
 
     def _fit_midranks(self, values: Sequence[float]) -> LeastSquaresFit:
