@@ -15,7 +15,7 @@ def draw_trend() -> Figure:
     """Run the doctests in guide.md and return the figure that they create."""
     text = (DOCS / "guide.md").read_text(encoding="utf-8")
     guide = doctest.DocTestParser().get_doctest(text, {}, "guide", None, 0)
-    doctest.DocTestRunner().run(guide, clear_globs=False)
+    doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(guide, clear_globs=False)
     return guide.globs["figure"]
 
 
