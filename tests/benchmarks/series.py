@@ -48,10 +48,10 @@ def generate_weekends(rng):
     return range(147), [rng.gauss(100 if day % 7 > 4 else 120, 2) for day in range(147)]
 
 
-def generate_bursts(rng, sizes, days=None):
+def generate_bursts(rng, sizes):
     """Take `sizes` readings within minutes on each day. They share that day's error."""
     x, y = [], []
-    for day, size in zip(days or range(len(sizes)), sizes, strict=True):
+    for day, size in enumerate(sizes):
         shared_error = rng.gauss()
         x += [day + rng.random() / 100 for _ in range(size)]
         y += [rng.gauss(shared_error, 0.3) for _ in range(size)]

@@ -85,7 +85,11 @@ class AccumulatorStateMachine(RuleBasedStateMachine):
                 actual = self.sums.fit(through_origin=through_origin)
                 assert get_statistics(actual) == get_statistics(expected)
                 assert to_reprs(actual.r_interval()) == to_reprs(expected.r_interval())
-                assert set(actual.summary().splitlines()) < set(expected.summary().splitlines())
+                # Only a fit has this line, which comes before the warnings.
+                durbin_watson_line = f"\nDurbin-Watson: {expected.durbin_watson:.3g}"
+                assert (
+                    expected.summary().replace(durbin_watson_line, "").startswith(actual.summary())
+                )
 
 
 TestAccumulatorStateMachine = AccumulatorStateMachine.TestCase

@@ -67,7 +67,6 @@ def _draw_data(ax: Any, x: list[float], points: Points, color: Any, has_known_er
     """Draw the points at the coordinates `x`, with any error bars."""
     y = AffineFunction(ZERO, ZERO, ONE).evaluate_column(points.y)
     # Overlapping marks add up to their full color. So fade that, or they would hide the line.
-    bar_color = _fade_color(ax, color, 0.25) if len(x) > _DENSE_BAR_COUNT else color
     style = {"color": color}
     if len(x) > _DENSE_POINT_COUNT:
         style = {"color": _fade_color(ax, color, 0.55), "alpha": 1}
@@ -80,6 +79,7 @@ def _draw_data(ax: Any, x: list[float], points: Points, color: Any, has_known_er
         _draw_points(ax, [*compress(x, is_unused)], [*compress(y, is_unused)], **hollow)
     if has_known_errors and points.weights:
         stds = [1 / root for root in points.weights.compute_square_roots()]
+        bar_color = _fade_color(ax, color, 0.25) if len(x) > _DENSE_BAR_COUNT else color
         # Automatic legend placement avoids caps, but not bars.
         bars = {"color": bar_color, "elinewidth": 1, "capsize": 2, "alpha": 0.6, "zorder": 1.9}
         ax.errorbar(x, y, stds, fmt="none", **bars)

@@ -141,7 +141,8 @@ def _validate_plain_columns(x: XValues, y: Values, should_drop: bool) -> Points 
 
     # Expect clean values only in short columns, where a missing value repeats little work.
     if len(p) <= CHUNK_SIZE:
-        x_column, y_column = _convert_floats_and_ints(p), _convert_floats_and_ints(q)
+        x_column = _convert_floats_and_ints(p)
+        y_column = x_column and _convert_floats_and_ints(q)
         if x_column and y_column:
             return Points(x_column, y_column, None, (), None, *containers)
     return validate_block(RawColumns({"x": p, "y": q}), should_drop, containers=containers)
